@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+
+#include "lorentz/core/list.hpp"
+#include "lorentz/tracking/detector.hpp"
+#include "lorentz/tracking/event.hpp"
+#include "lorentz/tracking/options.hpp"
+
+namespace lorentz::tracking {
+
+inline constexpr std::array<const char*, 8> stage_names = {"upload",  "clusters",    "sorting", "seeding",
+                                                           "finding", "ambiguities", "fit",     "download"};
+using StageSeconds = std::array<double, stage_names.size()>;
+
+/// One event's tracks, in host memory that lasts until the pipeline's next event.
+struct Result {
+  std::span<const Track> tracks;
+  std::span<const TrackHit> hits;
+  std::span<const Parameters> states;   ///< one for each hit, with FitOptions::smoothed_states
+  std::span<const int> source_of_cell;  ///< with PipelineOptions::cluster_labels
+  int measurements = 0;
+
+  [[nodiscard]] std::span<const TrackHit> hits_of(const Track& track) const {
+    return hits.subspan(track.first_hit, track.hit_count);
+  }
+};
+
+/// The whole chain, for one event at a time. For many in flight, use one pipeline and one instance for each.
+/// Once it has seen an event of the usual size it allocates no more Views.
+class Pipeline {
+ public:
+  Pipeline(const ExecutionSpace& space, Detector detector, PipelineOptions options = {});
+  Pipeline(Pipeline&& other) noexcept;
+  Pipeline& operator=(Pipeline&& other) noexcept;
+  ~Pipeline();
+
+  /// Enqueues an event from host memory (PinnedSpace is the fastest). The input must stay as it is until `wait`.
+  void submit(const ExecutionSpace& space, std::span<const Cell> cells);
+  void submit(const ExecutionSpace& space, std::span<const Measurement> measurements);
+
+  /// Enqueues an event that is already on the device.
+  void submit(const ExecutionSpace& space, const Span<const Cell>& cells);
+  void submit(const ExecutionSpace& space, const Span<const Measurement>& measurements);
+
+  /// Waits for the submitted event, on the same instance. If a buffer was too small, it grows it and repeats the work.
+  Result wait(const ExecutionSpace& space);
+
+  template <class Input>
+  Result run(const ExecutionSpace& space, const Input& input) {
+    submit(space, input);
+    return wait(space);
+  }
+
+  /// Adds each stage's time to `seconds` from now on, at the price of a wait after each. Null stops that.
+  void time_stages(StageSeconds* seconds);
+
+  /// Device memory held, beside the detector's.
+  [[nodiscard]] std::size_t bytes() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace lorentz::tracking

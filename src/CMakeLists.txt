@@ -1,0 +1,22 @@
+lorentz_add_component(core Kokkos::kokkos)
+lorentz_add_component(tracking Lorentz::core)
+lorentz_add_component(simulation Lorentz::tracking)
+lorentz_add_component(io Lorentz::simulation)
+target_link_libraries(lorentz_io PRIVATE ZLIB::ZLIB $<BUILD_INTERFACE:fmt::fmt-header-only>)
+
+if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
+  # Division and square roots to two units in the last place. NaN and infinity behave as ever.
+  target_compile_options(lorentz_tracking PRIVATE --use_fast_math)
+endif()
+
+if(LORENTZ_BUILD_PROGRAM)
+  find_package(CLI11 2 REQUIRED)
+  find_package(nlohmann_json 3.9 REQUIRED)
+  file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
+  add_executable(lorentz ${sources})
+  target_link_libraries(lorentz PRIVATE Lorentz::io CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt-header-only)
+  target_compile_definitions(lorentz PRIVATE LORENTZ_VERSION="${PROJECT_VERSION}")
+  set_target_properties(lorentz PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
+  lorentz_configure(lorentz)
+  install(TARGETS lorentz)
+endif()

@@ -1,0 +1,83 @@
+#pragma once
+
+// Loops and scans over lengths that only the device knows.
+
+#include "lorentz/core/list.hpp"
+
+namespace lorentz::detail {
+
+/// A few operations an item.
+using LightPolicy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<int>, Kokkos::LaunchBounds<256>>;
+
+/// Long and uneven work an item: small blocks spread it over a GPU, and CPU threads share it as they go.
+using HeavyPolicy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<int>, Kokkos::LaunchBounds<64>,
+                                        Kokkos::Schedule<Kokkos::Dynamic>>;
+
+/// Keeps a large functor out of constant memory, where it would make streams wait for one another.
+template <class Policy>
+auto by_value(const Policy& policy) {
+  return Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+/// The host reads the length directly. A device is launched for the capacity, and the surplus threads leave at once.
+inline int launch_size(const ExecutionSpace& space, const Extent& extent) {
+  if constexpr (runs_on_host) {
+    space.fence("lorentz::core::launch_size");
+    return extent.size();
+  } else {
+    return extent.capacity;
+  }
+}
+
+template <int Lanes, class Body>
+struct Loop {
+  Extent extent;
+  Body body;
+
+  LORENTZ_INLINE void operator()(int i) const {
+    if (runs_on_host || i / Lanes < extent.size()) body(i);
+  }
+};
+
+/// Calls body(i) for each i below Lanes times the length.
+template <class Policy = LightPolicy, int Lanes = 1, class Body>
+void for_each(const ExecutionSpace& space, const char* label, const Extent& extent, const Body& body) {
+  Policy policy(space, 0, Lanes * launch_size(space, extent));
+  if constexpr (std::is_same_v<Policy, HeavyPolicy>) policy.set_chunk_size(32);
+  Kokkos::parallel_for(label, by_value(policy), Loop<Lanes, Body>{extent, body});
+}
+
+template <class Weight, class Place>
+struct Scan {
+  Extent input, output;
+  int last;
+  Weight weight;
+  Place place;
+
+  LORENTZ_INLINE void operator()(int i, int& offset, bool final) const {
+    if (i == last) {
+      if (final) output.resize(offset);
+    } else if (runs_on_host || i < input.size()) {
+      const int count = weight(i);
+      if (final && count > 0 && offset + count <= output.capacity) place(i, offset);
+      offset += count;
+    }
+  }
+};
+
+/// Gives each input item weight(i) places in the output, in order, and resizes the output to their sum. It calls
+/// place(i, first) for the items that have places and fit.
+template <class Weight, class Place>
+void allot(const ExecutionSpace& space, const char* label, const Extent& input, const Extent& output,
+           const Weight& weight, const Place& place) {
+  const int last = launch_size(space, input);
+  Kokkos::parallel_scan(label, by_value(LightPolicy(space, 0, last + 1)),
+                        Scan<Weight, Place>{input, output, last, weight, place});
+}
+
+template <class T>
+void clear(const ExecutionSpace& space, const Span<T>& values) {
+  Kokkos::deep_copy(space, values, T{});
+}
+
+}  // namespace lorentz::detail

@@ -1,0 +1,115 @@
+#include "lorentz/core/workspace.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+#include "lorentz/core/error.hpp"
+
+namespace lorentz {
+namespace {
+
+constexpr int slot_count = 128;
+constexpr int slot_width = 2;
+
+/// Room for a job of about the same size, so that a stream of them stops allocating.
+std::size_t with_headroom(std::size_t size) { return size + size / 4 + 64; }
+
+template <class Map>
+auto& entry(Map& map, std::string_view label) {
+  const auto found = map.find(label);
+  return found != map.end() ? found->second : map[std::string(label)];
+}
+
+template <class View>
+std::byte* grow(const ExecutionSpace& space, View& view, std::string_view label, std::size_t size) {
+  if (view.size() < size) {
+    space.fence("lorentz::core::grow");
+    view = View();  // first, so that the two never take up memory together
+    view = View(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(label)), with_headroom(size));
+  }
+  return view.data();
+}
+
+}  // namespace
+
+Workspace::Workspace(const ExecutionSpace& space)
+    : slots_(Kokkos::view_alloc(space, "lorentz::core::counters"), slot_count),
+      host_slots_(Kokkos::view_alloc(Kokkos::WithoutInitializing, "lorentz::core::host_counters"), slot_count) {
+  space.fence("lorentz::core::workspace");
+}
+
+std::byte* Workspace::device_bytes(const ExecutionSpace& space, std::string_view label, std::size_t size) {
+  return grow(space, entry(device_, label), label, size);
+}
+
+std::byte* Workspace::pinned_bytes(const ExecutionSpace& space, std::string_view label, std::size_t size) {
+  return grow(space, entry(pinned_, label), label, size);
+}
+
+int Workspace::new_slot() {
+  if (slots_used_ + slot_width > slot_count) throw std::logic_error("a Workspace has run out of counters");
+  slots_used_ += slot_width;
+  return slots_used_ - slot_width;
+}
+
+Extent Workspace::counted(std::string_view label, int expected) {
+  if (!counters_.contains(label)) entry(counters_, label).slot = new_slot();
+  Counter& counter = entry(counters_, label);
+  const int capacity = std::max({expected, counter.floor, 1});
+  counter.capacity = std::max(counter.capacity, capacity);
+  return {capacity, slots_.data() + counter.slot};
+}
+
+Fault Workspace::fault(std::string_view item, std::string_view cause) {
+  auto& causes = entry(faults_, item);
+  if (!causes.contains(cause)) entry(causes, cause) = new_slot();
+  return {slots_.data() + entry(causes, cause)};
+}
+
+void Workspace::open() {
+  deferred_ = true;
+  for (auto& [label, counter] : counters_) counter.capacity = 0;
+}
+
+void Workspace::close(const ExecutionSpace& space) {
+  deferred_ = false;
+  Kokkos::deep_copy(space, host_slots_, slots_);
+}
+
+bool Workspace::settle(const ExecutionSpace& space) {
+  space.fence("lorentz::core::settle");
+  std::string complaint;
+  for (const auto& [item, causes] : faults_) {
+    for (const auto& [cause, slot] : causes) {
+      if (host_slots_(slot) == 0) continue;
+      complaint.assign(item).append(" ").append(std::to_string(INT32_MAX - host_slots_(slot))).append(" ").append(cause);
+      Kokkos::deep_copy(space, Kokkos::subview(slots_, slot), 0);
+    }
+  }
+  if (!complaint.empty()) throw InputError(complaint);
+
+  bool fits = true;
+  for (auto& [label, counter] : counters_) {
+    const int peak = host_slots_(counter.slot + 1);
+    if (counter.capacity > 0 && peak > counter.capacity) fits = false;
+    if (peak > counter.floor) counter.floor = peak > counter.capacity ? static_cast<int>(with_headroom(peak)) : peak;
+  }
+  return fits;
+}
+
+int Workspace::size(const Extent& extent) const {
+  return extent.counts == nullptr ? extent.capacity : host_slots_(extent.counts - slots_.data());
+}
+
+bool Workspace::holds(std::string_view label, const void* data) const {
+  const auto found = device_.find(label);
+  return found != device_.end() && found->second.data() == data;
+}
+
+std::size_t Workspace::bytes() const {
+  std::size_t total = 0;
+  for (const auto& [label, view] : device_) total += view.size();
+  return total;
+}
+
+}  // namespace lorentz

@@ -1,0 +1,85 @@
+#include "lorentz/tracking/field.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "lorentz/core/error.hpp"
+
+namespace lorentz::tracking {
+namespace {
+
+constexpr double max_tesla = 100;
+
+struct AxialField {
+  double radial, axial;
+};
+
+/// One end's share of the field of a current sheet of unit radius and unit strength, at radius r and a distance z.
+AxialField end_term(double r, double z) {
+  constexpr double near = 1e-4;  // the closed form is singular on the axis and on the sheet
+  if (r < near) return {-r / (4 * std::pow(1 + z * z, 1.5)), z / (2 * std::sqrt(1 + z * z))};
+  if (std::fabs(r - 1) < near) r = 1 - near;
+  const double reach = std::hypot(1 + r, z);
+  const double m = 4 * r / square(reach);
+  const double k = std::sqrt(m);
+  const double first = std::comp_ellint_1(k);
+  const double third = std::comp_ellint_3(k, 4 * r / square(1 + r));
+  return {((m - 2) * first + 2 * std::comp_ellint_2(k)) / (m * reach * std::numbers::pi),
+          z * (first + (1 - r) / (1 + r) * third) / (2 * std::numbers::pi * reach)};
+}
+
+}  // namespace
+
+Field Field::constant(double tesla) {
+  require(std::fabs(tesla) <= max_tesla, "the field must be a number of tesla, 100 at most");
+  Field field;
+  field.tesla_ = tesla;
+  return field;
+}
+
+Field Field::solenoid(double tesla, double radius, double length, Vec3d centre) {
+  require(radius >= 1 && length >= 1 && radius <= 1e6 && length <= 1e6,
+          "a solenoid's radius and length must be between 1 and 1e6 mm");
+  require(norm(centre) <= 1e6, "a solenoid's centre must be within 1e6 mm of the origin");
+  Field field = constant(tesla);
+  field.radius_ = radius;
+  field.length_ = length;
+  field.centre_ = centre;
+  return field;
+}
+
+Vec3d Field::at(Vec3d position) const {
+  if (radius_ == 0) return {0, 0, tesla_};
+  const Vec3d d = (1 / radius_) * (position - centre_);
+  const double r = transverse(d);
+  const double half = length_ / (2 * radius_);
+  const AxialField back = end_term(r, d.z + half);
+  const AxialField front = end_term(r, d.z - half);
+  const double strength = tesla_ / (2 * end_term(0, half).axial);
+  const double radial = r > 0 ? strength * (back.radial - front.radial) / r : 0;
+  return {radial * d.x, radial * d.y, strength * (back.axial - front.axial)};
+}
+
+FieldTable::FieldTable(const Field& field, double radius, double half_length) {
+  constexpr double nodes_per_scale = 40;  // interpolates to about 1e-4 of the central field, away from the coil
+  constexpr double max_nodes = 1000;
+  const Vec3d centre = field.centre();
+  radius += transverse(centre);
+  half_length += std::fabs(centre.z);
+  const double extent = max(radius, half_length);
+  const double spacing = field.scale() > 0 ? max(field.scale() / nodes_per_scale, extent / max_nodes) : 2 * extent;
+
+  shape_.centre = centre.as<float>();
+  shape_.nodes_per_mm = static_cast<float>(1 / spacing);
+  shape_.radial_nodes = static_cast<int>(radius / spacing) + 2;
+  shape_.axial_nodes = static_cast<int>(half_length / spacing) + 2;
+  for (int j = 0; j < shape_.axial_nodes; ++j) {
+    for (int i = 0; i < shape_.radial_nodes; ++i) {
+      const double r = max(i * spacing, 1e-3 * spacing);
+      const Vec3d b = field.at(centre + Vec3d{r, 0, j * spacing});
+      nodes_.push_back({static_cast<float>(b.x / r), static_cast<float>(b.z)});
+    }
+  }
+}
+
+}  // namespace lorentz::tracking

@@ -1,0 +1,31 @@
+#include "lorentz/tracking/module.hpp"
+
+namespace lorentz::tracking {
+
+const char* defect_of(const Module& m) {
+  constexpr float tolerance = 1e-3F;
+  constexpr float max_extent = 1e5F;
+  const auto within = [](float x, float low, float high) { return x >= low && x <= high; };
+  if (!within(norm(m.centre), 0, max_extent)) return "has a centre that is not within 100 m of the origin";
+  if (!(std::fabs(norm(m.axis_u) - 1) + std::fabs(norm(m.axis_v) - 1) + std::fabs(dot(m.axis_u, m.axis_v)) < tolerance)) {
+    return "has axes that are not orthogonal unit vectors";
+  }
+  if (!within(m.half_u_low, 0, max_extent) || !within(m.half_u_high, 0, max_extent) || m.half_u() < tolerance ||
+      !within(m.half_v, tolerance, max_extent) || !within(m.thickness, 1e-6F, max_extent)) {
+    return "has a size that is not a positive length";
+  }
+  if (!within(m.pitch_u, 1e-6F, max_extent) || !within(m.pitch_v, 1e-6F, max_extent)) return "has no positive pitch";
+  if (max(m.channels_u(), m.channels_v()) > max_channels) return "has more than 65536 channels along one side";
+  if (!is_finite(m.shift_u + m.shift_v)) return "has a Lorentz shift that is not finite";
+  if (!within(m.material, 0, 10)) return "has material outside 0 to 10 radiation lengths";
+  return nullptr;
+}
+
+BeamPipe typical_beam_pipe(const std::vector<Module>& modules) {
+  if (modules.empty()) return {};
+  float innermost = transverse(modules.front().centre);
+  for (const Module& module : modules) innermost = min(innermost, transverse(module.centre));
+  return {0.6F * innermost, 0.0017F};
+}
+
+}  // namespace lorentz::tracking

@@ -1,0 +1,162 @@
+#include "lorentz/tracking/pipeline.hpp"
+
+#include <chrono>
+#include <utility>
+#include <variant>
+
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+
+#include "lorentz/core/error.hpp"
+#include "lorentz/tracking/stages.hpp"
+
+#include "core/transfer.hpp"
+
+namespace lorentz::tracking {
+namespace {
+
+using namespace lorentz::detail;
+
+enum class Stage : std::uint8_t { upload, clusters, sorting, seeding, finding, ambiguities, fit, download };
+
+}  // namespace
+
+struct Pipeline::State {
+  Detector detector;
+  PipelineOptions options;
+  Workspace workspace;
+  StageSeconds* seconds = nullptr;
+  std::array<std::string, stage_names.size()> regions{};
+
+  std::variant<std::monostate, Span<const Cell>, Span<const Measurement>> input{};
+  Download<Track> tracks{};
+  Download<TrackHit> hits{};
+  Download<Parameters> states{};
+  Download<int> source_of_cell{};
+  Extent measurements{};
+
+  /// Runs one stage in its profiling region, and times it if asked to.
+  template <class Work>
+  auto stage(const ExecutionSpace& space, Stage which, const Work& work) {
+    const auto index = static_cast<std::size_t>(which);
+    const Kokkos::Profiling::ScopedRegion region(regions[index]);
+    if (seconds == nullptr) return work();
+    const auto start = std::chrono::steady_clock::now();
+    auto result = work();
+    space.fence("lorentz::tracking::time_stage");
+    (*seconds)[index] += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return result;
+  }
+
+  Clusters measure(const ExecutionSpace& space) {
+    return stage(space, Stage::clusters, [&] {
+      return clusterize(space, detector, std::get<Span<const Cell>>(input), workspace, options.clusters);
+    });
+  }
+
+  List<Candidate> find(const ExecutionSpace& space, const Hits& event) {
+    List<Candidate> found;
+    for (const SeedOptions& pass : options.passes) {
+      const auto seeded = stage(space, Stage::seeding, [&] {
+        const List<Seed> seeds = find_seeds(space, detector, event, workspace, pass, found);
+        return std::pair(seeds, estimate_seed_states(space, detector, event, seeds, workspace));
+      });
+      found = stage(space, Stage::finding, [&] {
+        return find_tracks(space, detector, event, seeded.first, seeded.second, workspace, options.finding, found);
+      });
+    }
+    return found;
+  }
+
+  void enqueue(const ExecutionSpace& space) {
+    const auto* given = std::get_if<Span<const Measurement>>(&input);
+    const Clusters clusters = given != nullptr ? Clusters{} : measure(space);
+    const Hits event = stage(space, Stage::sorting, [&] {
+      const auto unsorted = given != nullptr ? List<const Measurement>(*given) : List<const Measurement>(clusters.measurements);
+      return form_spacepoints(space, detector, sort_measurements(space, detector, unsorted, workspace), workspace);
+    });
+    const List<Candidate> found = find(space, event);
+    const List<Candidate> resolved = stage(space, Stage::ambiguities, [&] {
+      return resolve_ambiguities(space, found, event.points.capacity(), workspace, options.ambiguity);
+    });
+    const FittedTracks fitted =
+        stage(space, Stage::fit, [&] { return fit_tracks(space, detector, event, resolved, workspace, options.fit); });
+    measurements = stage(space, Stage::download, [&] {
+      tracks = download(space, "lorentz::tracking::download_tracks", fitted.tracks, workspace);
+      hits = download(space, "lorentz::tracking::download_hits", fitted.hits, workspace);
+      states = download(space, "lorentz::tracking::download_states", fitted.states, workspace);
+      source_of_cell = download(space, "lorentz::tracking::download_labels",
+                                options.cluster_labels ? List<int>(clusters.source_of_cell) : List<int>(), workspace);
+      return event.points.extent;
+    });
+  }
+
+  void begin(const ExecutionSpace& space) {
+    try {
+      workspace.begin(space, [&] { enqueue(space); });
+    } catch (...) {
+      input = {};
+      space.fence("lorentz::tracking::abandon");
+      throw;
+    }
+  }
+
+  void require_idle() const {
+    if (input.index() != 0) throw std::logic_error("Pipeline::submit: wait for the last event first");
+  }
+
+  template <class T>
+  void submit(const ExecutionSpace& space, const Span<const T>& event) {
+    require_idle();
+    input = event;
+    begin(space);
+  }
+
+  template <class T>
+  void submit(const ExecutionSpace& space, std::span<const T> event) {
+    require_idle();
+    require(event.size() <= max_event_size, "an event may have 16,777,215 cells or measurements at most");
+    submit(space, stage(space, Stage::upload, [&] { return upload(space, "lorentz::tracking::input", event, workspace); }));
+  }
+};
+
+Pipeline::Pipeline(const ExecutionSpace& space, Detector detector, PipelineOptions options)
+    : state_(std::make_unique<State>(State{std::move(detector), std::move(options), Workspace(space)})) {
+  require(!state_->options.passes.empty(), "a pipeline needs one seeding pass at least");
+  for (std::size_t i = 0; i < stage_names.size(); ++i) state_->regions[i] = std::string("lorentz::tracking::") + stage_names[i];
+}
+
+Pipeline::Pipeline(Pipeline&& other) noexcept = default;
+Pipeline& Pipeline::operator=(Pipeline&& other) noexcept = default;
+Pipeline::~Pipeline() = default;
+
+void Pipeline::submit(const ExecutionSpace& space, std::span<const Cell> cells) { state_->submit(space, cells); }
+void Pipeline::submit(const ExecutionSpace& space, const Span<const Cell>& cells) { state_->submit(space, cells); }
+
+void Pipeline::submit(const ExecutionSpace& space, std::span<const Measurement> measurements) {
+  state_->submit(space, measurements);
+}
+
+void Pipeline::submit(const ExecutionSpace& space, const Span<const Measurement>& measurements) {
+  state_->submit(space, measurements);
+}
+
+Result Pipeline::wait(const ExecutionSpace& space) {
+  State& state = *state_;
+  // Taken out first, so that an event that is refused leaves the pipeline ready for the next.
+  auto input = std::exchange(state.input, {});
+  if (input.index() == 0) throw std::logic_error("Pipeline::wait: no event was submitted");
+  while (!state.workspace.settle(space)) {
+    state.input = input;
+    state.begin(space);
+    state.input = {};
+  }
+  const Workspace& workspace = state.workspace;
+  return {state.tracks.span(workspace), state.hits.span(workspace), state.states.span(workspace),
+          state.source_of_cell.span(workspace), workspace.size(state.measurements)};
+}
+
+void Pipeline::time_stages(StageSeconds* seconds) { state_->seconds = seconds; }
+
+std::size_t Pipeline::bytes() const { return state_->workspace.bytes(); }
+
+}  // namespace lorentz::tracking
