@@ -12,16 +12,17 @@ endfunction()
 
 # The last place to look is where ./quickstart unpacks Debian's Kokkos.
 set(unpacked ${PROJECT_SOURCE_DIR}/build/deps/usr)
+file(GLOB optional_software /opt/[Kk]okkos*)
 macro(lorentz_locate_kokkos)
   find_path(Kokkos_DIR KokkosConfigCommon.cmake VALIDATOR lorentz_suits
     HINTS ${Kokkos_ROOT} ENV Kokkos_ROOT ENV Kokkos_DIR ENV CONDA_PREFIX
-    PATHS /opt/[Kk]okkos* ${unpacked}
+    PATHS ${optional_software} ${unpacked}
     PATH_SUFFIXES lib/cmake/Kokkos lib64/cmake/Kokkos lib/${CMAKE_LIBRARY_ARCHITECTURE}/cmake/Kokkos)
 endmacro()
 
 if(LORENTZ_BACKEND STREQUAL cuda)
-  find_package(CUDAToolkit QUIET)
-  if(CUDAToolkit_FOUND)
+  find_program(LORENTZ_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDAToolkit_ROOT PATHS /usr/local/cuda PATH_SUFFIXES bin)
+  if(LORENTZ_NVCC)
     set(want_cuda ON)
     lorentz_locate_kokkos()
     set(want_cuda OFF)

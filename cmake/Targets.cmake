@@ -1,9 +1,25 @@
+if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
+  set(lorentz_uses_nvcc ON)
+endif()
+
+# Keeps sources that include no Kokkos header from nvcc, which is slow and trips over fmt.
+function(lorentz_host_only)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  if(lorentz_uses_nvcc)
+    set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS --host-only)
+  endif()
+endfunction()
+
 # The project's own compile options. All are private: none reaches a program that links Lorentz.
 function(lorentz_configure target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -fno-math-errno -fno-trapping-math)
   if(LORENTZ_WARNINGS_AS_ERRORS)
     target_compile_options(${target} PRIVATE -Werror)
+  endif()
+  if(lorentz_uses_nvcc)
+    # nvcc remarks on each line that starts with a variable named "module".
+    target_compile_options(${target} PRIVATE "SHELL:-Xcudafe --diag_suppress=3189")
   endif()
   if(LORENTZ_NATIVE)
     target_compile_options(${target} PRIVATE -march=native)

@@ -31,8 +31,8 @@ tracking::Field parse_field(const std::string& text) {
 
 Experiment load_experiment(const Setting& setting) {
   const tracking::Field field = parse_field(setting.field);
-  const io::DetectorFile file =
-      setting.detector == "builtin" ? io::DetectorFile{simulation::builtin_detector(), {}} : io::read_detector(setting.detector);
+  const io::DetectorFile file = setting.detector == "builtin" ? io::DetectorFile{simulation::builtin_detector(), {}}
+                                                              : io::read_detector(setting.detector);
   try {
     return {file, tracking::Geometry(file.layout, field)};
   } catch (const InputError& error) {
@@ -51,10 +51,12 @@ std::vector<io::Path> list_events(const Reconstruction& reconstruction) {
   return prefixes;
 }
 
-simulation::Event read_event(const Reconstruction& reconstruction, const io::Path& prefix, const tracking::Layout& layout) {
+simulation::Event read_event(const Reconstruction& reconstruction, const io::Path& prefix,
+                             const tracking::Layout& layout) {
   if (reconstruction.from == "hits") return io::read_hits(prefix, layout);
   if (io::event_file(prefix, "cells").empty() && !io::event_file(prefix, "hits").empty()) {
-    throw InputError(prefix.string() + "-cells.csv: no such file, with or without .gz; use --from hits for an event with no cells");
+    throw InputError(prefix.string() +
+                     "-cells.csv: no such file, with or without .gz; use --from hits for an event with no cells");
   }
   return io::read_cells(prefix, layout);
 }

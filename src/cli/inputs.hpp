@@ -26,7 +26,8 @@ Experiment load_experiment(const Setting& setting);
 /// The prefixes of all the events named, each once.
 std::vector<io::Path> list_events(const Reconstruction& reconstruction);
 
-simulation::Event read_event(const Reconstruction& reconstruction, const io::Path& prefix, const tracking::Layout& layout);
+simulation::Event read_event(const Reconstruction& reconstruction, const io::Path& prefix,
+                             const tracking::Layout& layout);
 
 tracking::PipelineOptions pipeline_options(const Reconstruction& reconstruction);
 

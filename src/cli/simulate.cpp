@@ -29,7 +29,8 @@ int run(const Setting& setting, const SimulateCommand& command) {
   }
   Report report;
   report.json = {{"events", command.events}, {"particles", particles}, {"hits", hits}, {"cells", cells}};
-  report.line("{} event(s): {} particles, {} hits, {} cells; written to {}", command.events, particles, hits, cells, command.out);
+  report.line("{} event(s): {} particles, {} hits, {} cells; written to {}", command.events, particles, hits, cells,
+              command.out);
   report.print(setting.json);
   return 0;
 }

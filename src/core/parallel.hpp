@@ -9,8 +9,12 @@ namespace lorentz::detail {
 /// A few operations an item.
 using LightPolicy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<int>, Kokkos::LaunchBounds<256>>;
 
-/// Long and uneven work an item: small blocks spread it over a GPU, and CPU threads share it as they go.
-using HeavyPolicy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<int>, Kokkos::LaunchBounds<64>,
+/// Many items of uneven work, which CPU threads share as they go.
+using UnevenPolicy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<int>, Kokkos::LaunchBounds<128, 6>,
+                                         Kokkos::Schedule<Kokkos::Dynamic>>;
+
+/// Few items of long, uneven work: small blocks spread them over a GPU.
+using HeavyPolicy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<int>, Kokkos::LaunchBounds<32>,
                                         Kokkos::Schedule<Kokkos::Dynamic>>;
 
 /// Keeps a large functor out of constant memory, where it would make streams wait for one another.
@@ -43,7 +47,8 @@ struct Loop {
 template <class Policy = LightPolicy, int Lanes = 1, class Body>
 void for_each(const ExecutionSpace& space, const char* label, const Extent& extent, const Body& body) {
   Policy policy(space, 0, Lanes * launch_size(space, extent));
-  if constexpr (std::is_same_v<Policy, HeavyPolicy>) policy.set_chunk_size(32);
+  if constexpr (!std::is_same_v<Policy, LightPolicy>)
+    policy.set_chunk_size(std::is_same_v<Policy, HeavyPolicy> ? 32 : 256);
   Kokkos::parallel_for(label, by_value(policy), Loop<Lanes, Body>{extent, body});
 }
 

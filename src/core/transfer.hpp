@@ -39,7 +39,8 @@ Download<T> download(const ExecutionSpace& space, const char* label, const List<
   T* copy = workspace.pinned<T>(space, label, list.capacity());
   const auto* from = reinterpret_cast<const std::uint32_t*>(list.items.data());
   auto* to = reinterpret_cast<std::uint32_t*>(copy);
-  for_each<LightPolicy, sizeof(T) / sizeof(std::uint32_t)>(space, label, list.extent, KOKKOS_LAMBDA(int i) { to[i] = from[i]; });
+  for_each<LightPolicy, sizeof(T) / sizeof(std::uint32_t)>(
+      space, label, list.extent, KOKKOS_LAMBDA(int i) { to[i] = from[i]; });
   return {copy, list.extent};
 }
 

@@ -10,6 +10,7 @@ namespace {
 
 constexpr int slot_count = 128;
 constexpr int slot_width = 2;
+constexpr int max_list_size = 1 << 29;
 
 /// Room for a job of about the same size, so that a stream of them stops allocating.
 std::size_t with_headroom(std::size_t size) { return size + size / 4 + 64; }
@@ -82,7 +83,11 @@ bool Workspace::settle(const ExecutionSpace& space) {
   for (const auto& [item, causes] : faults_) {
     for (const auto& [cause, slot] : causes) {
       if (host_slots_(slot) == 0) continue;
-      complaint.assign(item).append(" ").append(std::to_string(INT32_MAX - host_slots_(slot))).append(" ").append(cause);
+      complaint.assign(item)
+          .append(" ")
+          .append(std::to_string(INT32_MAX - host_slots_(slot)))
+          .append(" ")
+          .append(cause);
       Kokkos::deep_copy(space, Kokkos::subview(slots_, slot), 0);
     }
   }
@@ -91,6 +96,10 @@ bool Workspace::settle(const ExecutionSpace& space) {
   bool fits = true;
   for (auto& [label, counter] : counters_) {
     const int peak = host_slots_(counter.slot + 1);
+    if (counter.capacity > 0 && peak > max_list_size) {
+      Kokkos::deep_copy(space, Kokkos::subview(slots_, counter.slot + 1), 0);
+      throw InputError("the input is too dense: " + label + " would have more than 2^29 items");
+    }
     if (counter.capacity > 0 && peak > counter.capacity) fits = false;
     if (peak > counter.floor) counter.floor = peak > counter.capacity ? static_cast<int>(with_headroom(peak)) : peak;
   }

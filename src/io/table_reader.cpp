@@ -46,7 +46,8 @@ std::string_view trimmed(std::string_view text) {
 }
 
 bool is_named(std::string_view field, std::string_view name) {
-  return std::ranges::equal(field, name, [](unsigned char a, char b) { return (a == ' ' ? '_' : std::tolower(a)) == b; });
+  return std::ranges::equal(field, name,
+                            [](unsigned char a, char b) { return (a == ' ' ? '_' : std::tolower(a)) == b; });
 }
 
 template <class T>
@@ -62,6 +63,7 @@ TableReader::TableReader(const std::filesystem::path& file, const std::vector<st
     : file_(file.string()), text_(read_file(file_)), names_(required) {
   names_.insert(names_.end(), optional.begin(), optional.end());
   if (text_.starts_with("\xEF\xBB\xBF")) offset_ = 3;
+  if (text_.find('\n') == std::string::npos) std::ranges::replace(text_, '\r', '\n');
   find_header(required.size());
 }
 
@@ -159,7 +161,8 @@ std::int64_t TableReader::integer(int column) const {
   if (parse(field, value)) return value;
   // 7.0 is 7; but 7.000 could be seven thousand.
   const std::size_t point = field.find_first_of(".,");
-  if (point != std::string_view::npos && field.size() - point == 4 && separator_ == ';') fail(column, "is ambiguous: write it with no point or comma");
+  if (point != std::string_view::npos && field.size() - point == 4 && separator_ == ';')
+    fail(column, "is ambiguous: write it with no point or comma");
   const double real = number(column);
   if (real != std::trunc(real)) fail(column, "is not a whole number");
   if (std::fabs(real) >= 0x1p53) fail(column, "is too large to be exact unless it is written with digits alone");
@@ -172,7 +175,9 @@ int TableReader::integer(int column, int low, int high) const {
   return static_cast<int>(value);
 }
 
-void TableReader::fail(const std::string& cause) const { throw InputError(fmt::format("{}:{}: {}", file_, line_, cause)); }
+void TableReader::fail(const std::string& cause) const {
+  throw InputError(fmt::format("{}:{}: {}", file_, line_, cause));
+}
 
 void TableReader::fail(int column, const std::string& cause) const {
   fail(fmt::format("{} '{}' {}", names_[column], fields_[places_[column]].substr(0, 40), cause));

@@ -10,8 +10,8 @@ namespace lorentz::io::detail {
 
 /// Reads named columns of numbers from a text table, plain or gzipped.
 ///
-/// The header is the first line that names all the required columns, in any order and letter case. Its separator (comma,
-/// semicolon, tab or spaces) holds for the file. Empty rows and lines that start with # are passed over.
+/// The header is the first line that names all the required columns, in any order and letter case. Its separator
+/// (comma, semicolon, tab or spaces) holds for the file. Empty rows and lines that start with # are passed over.
 class TableReader {
  public:
   static constexpr std::size_t max_bytes = std::size_t{1} << 30;

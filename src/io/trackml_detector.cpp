@@ -11,8 +11,27 @@ namespace lorentz::io {
 namespace {
 
 // The columns, in the order in which they are asked for.
-enum Column : std::uint8_t { volume, layer, number, centre, axis_u = centre + 3, axis_v = axis_u + 3, half_thickness = axis_v + 3,
-  half_u_low, half_u_high, half_v, pitch_u, pitch_v, shift_u, shift_v, material };
+enum Column : std::uint8_t {
+  volume,
+  layer,
+  number,
+  centre,
+  axis_u = centre + 3,
+  axis_v = axis_u + 3,
+  half_thickness = axis_v + 3,
+  half_u_low,
+  half_u_high,
+  half_v,
+  pitch_u,
+  pitch_v,
+  shift_u,
+  shift_v,
+  material,
+  slant_factor
+};
+
+/// In the challenge's simulation, scattering and energy loss in a cylinder hardly grow with the angle of incidence.
+constexpr float challenge_slant_factor = 0.05F;
 
 /// The Lorentz shift of the challenge's own barrel modules, which its detector file leaves out; 0 for any other module.
 /// The positions in its hits files are shifted twice as far as this.
@@ -21,9 +40,11 @@ float challenge_shift(int volume_id, const tracking::Module& module) {
     int volume;
     float thickness, pitch_u, lorentz_angle;
   };
-  constexpr std::array<Barrel, 3> barrels = {{{8, 0.3F, 0.05F, 0.12F}, {13, 0.5F, 0.08F, -0.12F}, {17, 0.7F, 0.12F, -0.08F}}};
+  constexpr std::array<Barrel, 3> barrels = {
+      {{8, 0.3F, 0.05F, 0.12F}, {13, 0.5F, 0.08F, -0.12F}, {17, 0.7F, 0.12F, -0.08F}}};
   for (const Barrel& barrel : barrels) {
-    if (barrel.volume == volume_id && std::fabs(barrel.thickness - module.thickness) + std::fabs(barrel.pitch_u - module.pitch_u) < 1e-5F) {
+    if (barrel.volume == volume_id &&
+        std::fabs(barrel.thickness - module.thickness) + std::fabs(barrel.pitch_u - module.pitch_u) < 1e-5F) {
       return module.thickness / 4 * std::tan(barrel.lorentz_angle);
     }
   }
@@ -33,24 +54,39 @@ float challenge_shift(int volume_id, const tracking::Module& module) {
 }  // namespace
 
 DetectorFile read_detector(const Path& file) {
-  detail::TableReader table(file,
-                            {"volume_id", "layer_id", "module_id", "cx", "cy", "cz", "rot_xu", "rot_yu", "rot_zu", "rot_xv", "rot_yv",
-                             "rot_zv", "module_t", "module_minhu", "module_maxhu", "module_hv", "pitch_u", "pitch_v"},
-                            {"shift_u", "shift_v", "x_over_x0"});
+  detail::TableReader table(
+      file,
+      {"volume_id", "layer_id", "module_id", "cx", "cy", "cz", "rot_xu", "rot_yu", "rot_zu", "rot_xv", "rot_yv",
+       "rot_zv", "module_t", "module_minhu", "module_maxhu", "module_hv", "pitch_u", "pitch_v"},
+      {"shift_u", "shift_v", "x_over_x0", "slant_factor"});
   const auto vector = [&](int first) { return Vec3{table.real(first), table.real(first + 1), table.real(first + 2)}; };
   const auto id = [&](int column) { return table.integer(column, 0, std::numeric_limits<int>::max()); };
 
+  DetectorFile detector;
   // By name, so that the order of the rows changes nothing.
   std::map<tracking::ModuleName, std::pair<tracking::Module, float>> modules;
   while (table.next()) {
     const tracking::ModuleName name{id(volume), id(layer), id(number)};
-    tracking::Module module{vector(centre),         vector(axis_u),          vector(axis_v),
-                            table.real(half_u_low), table.real(half_u_high), table.real(half_v),
-                            2 * table.real(half_thickness), table.real(pitch_u), table.real(pitch_v)};
+    tracking::Module module{vector(centre),
+                            vector(axis_u),
+                            vector(axis_v),
+                            table.real(half_u_low),
+                            table.real(half_u_high),
+                            table.real(half_v),
+                            2 * table.real(half_thickness),
+                            table.real(pitch_u),
+                            table.real(pitch_v)};
     const float assumed_shift = table.has(shift_u) ? 0 : challenge_shift(name.volume, module);
     module.shift_u = table.has(shift_u) ? table.real(shift_u) : assumed_shift;
     module.shift_v = table.has(shift_v) ? table.real(shift_v) : 0;
-    module.material = table.has(material) ? table.real(material) : tracking::typical_material(module.thickness);
+    module.material = table.has(material) ? table.real(material) : tracking::typical_material(module);
+    if (table.has(slant_factor)) {
+      if (!modules.empty() && table.real(slant_factor) != detector.layout.slant_factor)
+        table.fail("slant_factor must be the same in all rows");
+      detector.layout.slant_factor = table.real(slant_factor);
+    } else if (assumed_shift != 0 && !table.has(material)) {
+      detector.layout.slant_factor = challenge_slant_factor;
+    }
     if (const char* defect = tracking::defect_of(module)) table.fail(std::string("the module ") + defect);
     if (!modules.try_emplace(name, module, assumed_shift).second) {
       table.fail(fmt::format("volume {}, layer {}, module {} is there twice", name.volume, name.layer, name.module));
@@ -58,7 +94,6 @@ DetectorFile read_detector(const Path& file) {
   }
   if (modules.empty()) table.fail("the file lists no modules");
 
-  DetectorFile detector;
   for (const auto& [name, entry] : modules) {
     detector.layout.names.push_back(name);
     detector.layout.modules.push_back(entry.first);
@@ -70,15 +105,17 @@ DetectorFile read_detector(const Path& file) {
 
 void write_detector(const Path& file, const tracking::Layout& layout) {
   detail::OutputFile out(file);
-  out.print(FMT_COMPILE("volume_id,layer_id,module_id,cx,cy,cz,rot_xu,rot_xv,rot_xw,rot_yu,rot_yv,rot_yw,rot_zu,rot_zv,rot_zw,"
-            "module_t,module_minhu,module_maxhu,module_hv,pitch_u,pitch_v,shift_u,shift_v,x_over_x0\n"));
+  out.print(FMT_COMPILE(
+      "volume_id,layer_id,module_id,cx,cy,cz,rot_xu,rot_xv,rot_xw,rot_yu,rot_yv,rot_yw,rot_zu,rot_zv,rot_zw,"
+      "module_t,module_minhu,module_maxhu,module_hv,pitch_u,pitch_v,shift_u,shift_v,x_over_x0,slant_factor\n"));
   for (std::size_t i = 0; i < layout.modules.size(); ++i) {
     const tracking::Module& m = layout.modules[i];
     const tracking::ModuleName name = layout.names.at(i);
     const Vec3 w = m.normal();
-    const std::array values = {m.centre.x, m.centre.y, m.centre.z, m.axis_u.x, m.axis_v.x, w.x, m.axis_u.y, m.axis_v.y, w.y,
-                               m.axis_u.z, m.axis_v.z, w.z, m.thickness / 2, m.half_u_low, m.half_u_high, m.half_v,
-                               m.pitch_u, m.pitch_v, m.shift_u, m.shift_v, m.material};
+    const std::array values = {m.centre.x,      m.centre.y,   m.centre.z,    m.axis_u.x,         m.axis_v.x, w.x,
+                               m.axis_u.y,      m.axis_v.y,   w.y,           m.axis_u.z,         m.axis_v.z, w.z,
+                               m.thickness / 2, m.half_u_low, m.half_u_high, m.half_v,           m.pitch_u,  m.pitch_v,
+                               m.shift_u,       m.shift_v,    m.material,    layout.slant_factor};
     out.print(FMT_COMPILE("{},{},{}"), name.volume, name.layer, name.module);
     out.finish_row(values);
   }

@@ -19,7 +19,8 @@ using simulation::Hit;
 
 Path required_file(const Path& prefix, std::string_view stem) {
   Path file = event_file(prefix, stem);
-  if (file.empty()) throw InputError(fmt::format("{}-{}.csv: no such file, with or without .gz", prefix.string(), stem));
+  if (file.empty())
+    throw InputError(fmt::format("{}-{}.csv: no such file, with or without .gz", prefix.string(), stem));
   return file;
 }
 
@@ -48,7 +49,8 @@ class Index {
   /// -1 if there is none.
   int find(const Key& key) {
     const auto is_at = [&](std::size_t i) { return i < entries_.size() && entries_[i].first == key; };
-    if (!is_at(last_) && !is_at(++last_)) last_ = std::ranges::lower_bound(entries_, key, {}, &Entry::first) - entries_.begin();
+    if (!is_at(last_) && !is_at(++last_))
+      last_ = std::ranges::lower_bound(entries_, key, {}, &Entry::first) - entries_.begin();
     return is_at(last_) ? entries_[last_].second : -1;
   }
 
@@ -98,23 +100,27 @@ HitsFile read_hits_file(const Path& prefix, const tracking::Layout& layout, bool
     const tracking::ModuleName name{id(1), id(2), id(3)};
     Hit hit{table.integer(0), modules.find(name), {}};
     if (hit.module < 0) {
-      table.fail(fmt::format("unknown module: the detector has no volume {}, layer {}, module {}", name.volume, name.layer, name.module));
+      table.fail(fmt::format("unknown module: the detector has no volume {}, layer {}, module {}", name.volume,
+                             name.layer, name.module));
     }
     // Even where it is not used, a position that is no number shows a damaged file.
     if (table.has(4) && table.has(5) && table.has(6)) hit.position = {table.real(4), table.real(5), table.real(6)};
-    if (positions && !is_on(layout.modules[hit.module], hit.position)) table.fail("the hit's position is not on its module");
+    if (positions && !is_on(layout.modules[hit.module], hit.position))
+      table.fail("the hit's position is not on its module");
     result.hits.push_back(hit);
     result.lines.push_back(table.line());
   }
   if (const int repeat = index_hits(result.hits).repeat(); repeat >= 0) {
-    throw InputError(fmt::format("{}:{}: hit_id {} is there twice", result.file.string(), result.lines[repeat], result.hits[repeat].id));
+    throw InputError(fmt::format("{}:{}: hit_id {} is there twice", result.file.string(), result.lines[repeat],
+                                 result.hits[repeat].id));
   }
   return result;
 }
 
 int find_hit(const TableReader& table, Index<std::int64_t>& hits, const Path& hits_file) {
   const int hit = hits.find(table.integer(0));
-  if (hit < 0) table.fail(fmt::format("hit_id {} is not in {}, which may be cut off", table.integer(0), hits_file.string()));
+  if (hit < 0)
+    table.fail(fmt::format("hit_id {} is not in {}, which may be cut off", table.integer(0), hits_file.string()));
   return hit;
 }
 
@@ -136,13 +142,17 @@ std::vector<Path> find_events(const Path& path) {
   std::set<Path> prefixes;
   for (const auto& entry : std::filesystem::directory_iterator(path)) {
     const bool hidden = entry.path().filename().string().starts_with('.');
-    if (const Path prefix = prefix_of(entry.path(), {"hits", "cells"}); !prefix.empty() && !hidden) prefixes.insert(prefix);
+    if (const Path prefix = prefix_of(entry.path(), {"hits", "cells"}); !prefix.empty() && !hidden)
+      prefixes.insert(prefix);
   }
-  if (prefixes.empty()) throw InputError(fmt::format("{}: the folder has no file named *-hits.csv or *-hits.csv.gz", path.string()));
+  if (prefixes.empty())
+    throw InputError(fmt::format("{}: the folder has no file named *-hits.csv or *-hits.csv.gz", path.string()));
   return {prefixes.begin(), prefixes.end()};
 }
 
-Event read_hits(const Path& prefix, const tracking::Layout& layout) { return {read_hits_file(prefix, layout, true).hits, {}, {}}; }
+Event read_hits(const Path& prefix, const tracking::Layout& layout) {
+  return {read_hits_file(prefix, layout, true).hits, {}, {}};
+}
 
 Event read_cells(const Path& prefix, const tracking::Layout& layout) {
   HitsFile hits = read_hits_file(prefix, layout, false);
@@ -157,18 +167,21 @@ Event read_cells(const Path& prefix, const tracking::Layout& layout) {
     const auto channel = [&](int column, int channels) {
       const std::int64_t value = table.integer(column);
       if (value < 0 || value >= channels) {
-        table.fail(fmt::format("channel ch{} = {} is outside its module, which has 0 to {}", column - 1, value, channels - 1));
+        table.fail(
+            fmt::format("channel ch{} = {} is outside its module, which has 0 to {}", column - 1, value, channels - 1));
       }
       return static_cast<std::uint16_t>(value);
     };
-    event.cells.push_back({module, channel(1, layout.modules[module].channels_u()), channel(2, layout.modules[module].channels_v()), table.real(3)});
+    event.cells.push_back({module, channel(1, layout.modules[module].channels_u()),
+                           channel(2, layout.modules[module].channels_v()), table.real(3)});
     if (event.cells.back().value < 0) table.fail("the value is negative");
     event.hit_of_cell.push_back(hit);
     has_cells[hit] = true;
   }
   if (const auto bare = std::find(has_cells.begin(), has_cells.end(), false); bare != has_cells.end()) {
     const auto hit = bare - has_cells.begin();
-    table.fail(fmt::format("the file seems cut off: it ends with no cell for hit_id {} ({}:{})", hits.hits[hit].id, hits.file.string(), hits.lines[hit]));
+    table.fail(fmt::format("the file seems cut off: it ends with no cell for hit_id {} ({}:{})", hits.hits[hit].id,
+                           hits.file.string(), hits.lines[hit]));
   }
   event.hits = std::move(hits.hits);
   return event;
@@ -181,8 +194,9 @@ std::vector<tracking::Measurement> measurements_of(const Event& event, const Det
     const tracking::Module& module = detector.layout.modules.at(hit.module);
     const Vec3 offset = hit.position - module.centre;
     const float bias = detector.hit_bias.empty() ? 0 : detector.hit_bias[hit.module];
-    measurements.push_back({hit.module, dot(offset, module.axis_u) - bias, dot(offset, module.axis_v), square(module.pitch_u) / 12,
-                            square(module.pitch_v) / 12, static_cast<int>(measurements.size())});
+    measurements.push_back({hit.module, dot(offset, module.axis_u) - bias, dot(offset, module.axis_v),
+                            square(module.pitch_u) / 12, square(module.pitch_v) / 12,
+                            static_cast<int>(measurements.size())});
   }
   return measurements;
 }
@@ -199,13 +213,19 @@ std::optional<simulation::Truth> read_truth(const Path& prefix, const Event& eve
   std::size_t rows = 0;
   TableReader labels(truth_file, {"hit_id", "particle_id"});
   for (; labels.next(); ++rows) truth.hits[find_hit(labels, index, hits_file)].particle = labels.integer(1);
-  if (rows < event.hits.size()) labels.fail(fmt::format("the file seems cut off: it has {} rows for {} hits", rows, event.hits.size()));
+  if (rows < event.hits.size())
+    labels.fail(fmt::format("the file seems cut off: it has {} rows for {} hits", rows, event.hits.size()));
 
-  TableReader table(particles_file, {"particle_id", "vx", "vy", "vz", "px", "py", "pz", "q", "nhits"}, {"particle_type"});
+  TableReader table(particles_file, {"particle_id", "vx", "vy", "vz", "px", "py", "pz", "q", "nhits"},
+                    {"particle_type"});
   const auto small = [&](int column) { return table.integer(column, -2000000000, 2000000000); };
   while (table.next()) {
-    truth.particles.push_back({table.integer(0), table.has(9) ? small(9) : 0, {table.real(1), table.real(2), table.real(3)},
-                               {table.real(4), table.real(5), table.real(6)}, small(7), small(8)});
+    truth.particles.push_back({table.integer(0),
+                               table.has(9) ? small(9) : 0,
+                               {table.real(1), table.real(2), table.real(3)},
+                               {table.real(4), table.real(5), table.real(6)},
+                               small(7),
+                               small(8)});
   }
   return truth;
 }

@@ -23,7 +23,8 @@ std::uint64_t event_number(const Path& prefix) {
 
 }  // namespace
 
-void write_event(const Path& prefix, const tracking::Layout& layout, const simulation::Event& event, const simulation::Truth& truth) {
+void write_event(const Path& prefix, const tracking::Layout& layout, const simulation::Event& event,
+                 const simulation::Truth& truth) {
   OutputFile hits(file_of(prefix, "hits"));
   OutputFile labels(file_of(prefix, "truth"));
   hits.print(FMT_COMPILE("hit_id,x,y,z,volume_id,layer_id,module_id\n"));
@@ -32,7 +33,8 @@ void write_event(const Path& prefix, const tracking::Layout& layout, const simul
   for (std::size_t i = 0; i < event.hits.size(); ++i) {
     const auto& [id, module, position] = event.hits[i];
     const tracking::ModuleName name = layout.names.at(module);
-    hits.print(FMT_COMPILE("{},{},{},{},{},{},{}\n"), id, position.x, position.y, position.z, name.volume, name.layer, name.module);
+    hits.print(FMT_COMPILE("{},{},{},{},{},{},{}\n"), id, position.x, position.y, position.z, name.volume, name.layer,
+               name.module);
     const auto& [particle, x, p] = truth.hits.at(i);
     labels.print(FMT_COMPILE("{},{}"), id, particle);
     labels.finish_row(std::array{x.x, x.y, x.z, p.x, p.y, p.z, particle != 0 ? 1 / static_cast<float>(real_hits) : 0});
@@ -42,13 +44,15 @@ void write_event(const Path& prefix, const tracking::Layout& layout, const simul
   cells.print(FMT_COMPILE("hit_id,ch0,ch1,value\n"));
   for (std::size_t i = 0; i < event.cells.size(); ++i) {
     const tracking::Cell& cell = event.cells[i];
-    cells.print(FMT_COMPILE("{},{},{},{}\n"), event.hits.at(event.hit_of_cell.at(i)).id, cell.channel0, cell.channel1, cell.value);
+    cells.print(FMT_COMPILE("{},{},{},{}\n"), event.hits.at(event.hit_of_cell.at(i)).id, cell.channel0, cell.channel1,
+                cell.value);
   }
 
   OutputFile particles(file_of(prefix, "particles"));
   particles.print(FMT_COMPILE("particle_id,particle_type,vx,vy,vz,px,py,pz,q,nhits\n"));
   for (const auto& [id, type, v, p, charge, count] : truth.particles) {
-    particles.print(FMT_COMPILE("{},{},{},{},{},{},{},{},{},{}\n"), id, type, v.x, v.y, v.z, p.x, p.y, p.z, charge, count);
+    particles.print(FMT_COMPILE("{},{},{},{},{},{},{},{},{},{}\n"), id, type, v.x, v.y, v.z, p.x, p.y, p.z, charge,
+                    count);
   }
   detail::save(particles, labels, cells, hits);
 }
@@ -58,7 +62,8 @@ void write_tracks(const Path& prefix, const simulation::Event& event, std::span<
   OutputFile submission(file_of(prefix, "submission"));
   submission.print(FMT_COMPILE("event_id,hit_id,track_id\n"));
   const std::uint64_t number = event_number(prefix);
-  for (std::size_t i = 0; i < track_of_hit.size(); ++i) submission.print(FMT_COMPILE("{},{},{}\n"), number, event.hits.at(i).id, track_of_hit[i] + 1);
+  for (std::size_t i = 0; i < track_of_hit.size(); ++i)
+    submission.print(FMT_COMPILE("{},{},{}\n"), number, event.hits.at(i).id, track_of_hit[i] + 1);
 
   constexpr std::array names = {"d0", "z0", "phi", "theta", "qop"};
   OutputFile fits(file_of(prefix, "tracks"));
@@ -78,7 +83,8 @@ void write_tracks(const Path& prefix, const simulation::Event& event, std::span<
     const auto& [values, covariance] = track.perigee;
     row.assign(std::begin(values), std::end(values));
     for (int i = 0; i < 5; ++i) row.push_back(covariance(i, i));
-    row.insert(row.end(), {track.chi2, static_cast<float>(track.ndf), static_cast<float>(track.hit_count - track.outlier_count)});
+    row.insert(row.end(),
+               {track.chi2, static_cast<float>(track.ndf), static_cast<float>(track.hit_count - track.outlier_count)});
     for (const auto& [i, j] : extra) row.push_back(covariance(i, j));
     fits.print(FMT_COMPILE("{}"), id);
     fits.finish_row(row);

@@ -31,7 +31,8 @@ struct System {
   std::vector<Ring> rings;
 };
 
-Module sensor(float half_u, float half_v, float thickness, float pitch_u, float pitch_v, float shift_u) {
+Module sensor(float half_u, float half_v, float thickness, float pitch_u, float pitch_v, float shift_u,
+              float material) {
   Module module;
   module.half_u_low = module.half_u_high = half_u;
   module.half_v = half_v;
@@ -39,7 +40,7 @@ Module sensor(float half_u, float half_v, float thickness, float pitch_u, float 
   module.pitch_u = pitch_u;
   module.pitch_v = pitch_v;
   module.shift_u = shift_u;
-  module.material = tracking::typical_material(thickness);
+  module.material = material;
   return module;
 }
 
@@ -64,6 +65,7 @@ void add_barrel(Layout& layout, const System& system, const Barrel& barrel, int 
 }
 
 void add_disc(Layout& layout, const System& system, float z, int layer) {
+  constexpr float stagger[4] = {2, -2, 2.5F, -2.5F};
   int number = 0;
   float ring_offset = 1;
   for (const Ring& ring : system.rings) {
@@ -74,7 +76,7 @@ void add_disc(Layout& layout, const System& system, float z, int layer) {
       module.half_u_high = ring.half_u_high;
       module.half_v = ring.half_v;
       module.shift_u = 0;  // the field is along the drift
-      module.centre = {ring.radius * std::cos(phi), ring.radius * std::sin(phi), z + ring_offset + (petal % 2 == 0 ? 2.0F : -2.0F)};
+      module.centre = {ring.radius * std::cos(phi), ring.radius * std::sin(phi), z + ring_offset + stagger[petal % 4]};
       module.axis_u = {-std::sin(phi), std::cos(phi), 0};
       module.axis_v = {std::cos(phi), std::sin(phi), 0};
       layout.modules.push_back(module);
@@ -89,15 +91,27 @@ void add_disc(Layout& layout, const System& system, float z, int layer) {
 Layout builtin_detector() {
   const std::vector<float> strip_discs = {1220, 1500, 1800, 2150, 2550, 2950};
   const std::vector<System> systems = {
-      {7, sensor(8.4F, 36, 0.3F, 0.05F, 0.05625F, 0.009F), 14, 70, 0.25F,
+      {7,
+       sensor(8.4F, 36, 0.15F, 0.05F, 0.05625F, 0.009F, 0.011F),
+       14,
+       70,
+       0.25F,
        {{32, 16}, {72, 32}, {116, 52}, {172, 78}},
        {600, 700, 820, 960, 1100, 1300, 1500},
        {{66, 40, 8.4F, 8.4F, 36}, {137, 68, 8.4F, 8.4F, 36}}},
-      {12, sensor(24, 54, 0.5F, 0.08F, 1.2F, -0.015F), 21, 103, 1.5F,
+      {12,
+       sensor(24, 54, 0.3F, 0.08F, 1.2F, -0.015F, 0.02F),
+       21,
+       103,
+       1.5F,
        {{260, 40}, {360, 56}, {500, 78}, {660, 102}},
        strip_discs,
        {{318, 54, 16.4F, 24.2F, 78}, {470, 56, 24.2F, 32.2F, 78}, {622, 60, 32.2F, 40, 78}}},
-      {16, sensor(24, 54, 0.7F, 0.12F, 10.8F, -0.014F), 21, 103, 1.5F,
+      {16,
+       sensor(24, 54, 0.35F, 0.12F, 10.8F, -0.014F, 0.025F),
+       21,
+       103,
+       1.5F,
        {{820, 120}, {1020, 152}},
        strip_discs,
        {{820, 48, 54, 64.2F, 81}, {950, 50, 66, 72, 81}}}};

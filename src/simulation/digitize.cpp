@@ -37,7 +37,6 @@ std::vector<tracking::Cell> digitize(const tracking::Module& module, int index, 
   }
   std::ranges::sort(cuts);
 
-  const bool analog = max(module.pitch_u, module.pitch_v) <= 0.3F;
   std::vector<tracking::Cell> cells;
   for (std::size_t i = 1; i < cuts.size(); ++i) {
     const double middle = (cuts[i - 1] + cuts[i]) / 2;
@@ -47,7 +46,7 @@ std::vector<tracking::Cell> digitize(const tracking::Module& module, int index, 
     const bool on_module = channel0 >= 0 && channel0 < u.channels && channel1 >= 0 && channel1 < v.channels;
     if (!on_module || charge < threshold * module.thickness) continue;
     cells.push_back({index, static_cast<std::uint16_t>(channel0), static_cast<std::uint16_t>(channel1),
-                     analog ? static_cast<float>(charge) : 1});
+                     module.has_pixels() ? static_cast<float>(charge) : 1});
   }
   return cells;
 }

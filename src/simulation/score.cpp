@@ -19,9 +19,12 @@ float misfit(const tracking::Track& track) {
 
 std::vector<int> assign_hits(const Event& event, std::span<const tracking::Track> tracks,
                              std::span<const tracking::TrackHit> track_hits, std::span<const int> source_of_cell) {
-  require(source_of_cell.empty() || source_of_cell.size() == event.hit_of_cell.size(), "the cluster labels are not this event's");
+  require(source_of_cell.empty() || source_of_cell.size() == event.hit_of_cell.size(),
+          "the cluster labels are not this event's");
   const auto offer = [&](int& holder, int track) {
-    if (track >= 0 && (holder < 0 || std::pair(misfit(tracks[track]), track) < std::pair(misfit(tracks[holder]), holder))) holder = track;
+    if (track >= 0 &&
+        (holder < 0 || std::pair(misfit(tracks[track]), track) < std::pair(misfit(tracks[holder]), holder)))
+      holder = track;
   };
   std::vector<int> track_of_source(source_of_cell.empty() ? event.hits.size() : source_of_cell.size(), -1);
   for (int i = 0; i < std::ssize(tracks); ++i) {

@@ -54,7 +54,8 @@ void add_secondaries(const Flight& parent, std::vector<Start>& starts, Random& r
     const double momentum = parent.momentum * random.uniform(0.05, 0.4);
     const Vec3d direction = random.deflected(parent.direction, min(kick / momentum, 0.7));
     const int charge = random.chance(0.5) ? 1 : -1;
-    starts.push_back({{parent.position + 0.5 * parent.direction, direction, momentum, pion.mass, charge}, charge * pion.type, true});
+    starts.push_back(
+        {{parent.position + 0.5 * parent.direction, direction, momentum, pion.mass, charge}, charge * pion.type, true});
   }
 }
 
@@ -65,7 +66,8 @@ struct Deposit {
 
 Vec3 centroid(const tracking::Sensor& sensor, const std::vector<tracking::Cell>& cells) {
   Vec3d sums;
-  for (const tracking::Cell& cell : cells) sums = sums + double{cell.value} * Vec3d{1.0 * cell.channel0, 1.0 * cell.channel1, 1};
+  for (const tracking::Cell& cell : cells)
+    sums = sums + double{cell.value} * Vec3d{1.0 * cell.channel0, 1.0 * cell.channel1, 1};
   return sensor.to_global(sensor.origin_u + sensor.pitch_u * static_cast<float>(sums.x / sums.z),
                           sensor.origin_v + sensor.pitch_v * static_cast<float>(sums.y / sums.z));
 }
@@ -90,9 +92,11 @@ void validate(const SimulationOptions& o) {
   require(within(o.particles_per_vertex * max(o.pileup, 1), 0, 250000), "an event may have 0 to 250,000 particles");
   require(within(o.max_eta, 0, 8), "the largest |eta| must be from 0 to 8");
   require(o.fixed_pt == 0 || within(o.fixed_pt, 0.05, 1e4), "a fixed pT must be from 0.05 to 10,000 GeV");
-  require(within(o.beam_width, 0, 10) && within(o.beam_length, 0, 1000), "the beam must be within 10 mm wide and 1000 mm long");
+  require(within(o.beam_width, 0, 10) && within(o.beam_length, 0, 1000),
+          "the beam must be within 10 mm wide and 1000 mm long");
   require(within(o.noise_fraction, 0, 0.9), "the noise fraction must be from 0 to 0.9");
-  require(within(o.dead_fraction, 0, 1) && within(o.displaced_fraction, 0, 1), "the dead and displaced fractions must be from 0 to 1");
+  require(within(o.dead_fraction, 0, 1) && within(o.displaced_fraction, 0, 1),
+          "the dead and displaced fractions must be from 0 to 1");
 }
 
 }  // namespace
@@ -103,7 +107,8 @@ struct Simulator::Setup {
   detail::Transport transport{geometry};
   std::vector<bool> dead;
 
-  Setup(tracking::Geometry detector, const SimulationOptions& settings) : geometry(std::move(detector)), options(settings) {
+  Setup(tracking::Geometry detector, const SimulationOptions& settings)
+      : geometry(std::move(detector)), options(settings) {
     Random random(options.seed, ~std::uint64_t{0});
     while (dead.size() < geometry.sensors().size()) dead.push_back(random.chance(options.dead_fraction));
   }
@@ -121,8 +126,10 @@ SimulatedEvent Simulator::event(std::uint64_t number) const {
 
   std::vector<Start> starts;
   for (int i = 0; i < options.pileup; ++i) {
-    const Vec3d vertex{random.normal(options.beam_width), random.normal(options.beam_width), random.normal(options.beam_length)};
-    for (int left = random.poisson(options.particles_per_vertex); left > 0; --left) starts.push_back(primary(options, vertex, random));
+    const Vec3d vertex{random.normal(options.beam_width), random.normal(options.beam_width),
+                       random.normal(options.beam_length)};
+    for (int left = random.poisson(options.particles_per_vertex); left > 0; --left)
+      starts.push_back(primary(options, vertex, random));
   }
 
   SimulatedEvent result;
@@ -130,7 +137,8 @@ SimulatedEvent Simulator::event(std::uint64_t number) const {
   for (std::size_t i = 0; i < starts.size(); ++i) {
     const Start start = starts[i];
     const auto momentum_of = [](const Flight& flight) { return (flight.momentum * flight.direction).as<float>(); };
-    Particle particle{static_cast<std::int64_t>(i + 1), start.type, start.flight.position.as<float>(), momentum_of(start.flight), start.flight.charge};
+    Particle particle{static_cast<std::int64_t>(i + 1), start.type, start.flight.position.as<float>(),
+                      momentum_of(start.flight), start.flight.charge};
     const detail::Passage passage = setup_->transport.carry(start.flight, options.interactions, random);
     for (const auto& [module, flight] : passage.crossings) {
       auto cells = detail::digitize(layout.modules[module], module, flight.position, flight.direction, random);

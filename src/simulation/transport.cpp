@@ -31,7 +31,8 @@ void cross_material(Flight& flight, double thickness, Random& random) {
   constexpr double tail_chance = 0.02;
   const double energy = std::hypot(flight.momentum, flight.mass);
   const double beta = flight.momentum / energy;
-  const double angle = 0.0136 / (beta * flight.momentum) * std::sqrt(thickness) * (1 + 0.038 * std::log(thickness / square(beta)));
+  const double angle =
+      0.0136 / (beta * flight.momentum) * std::sqrt(thickness) * (1 + 0.038 * std::log(thickness / square(beta)));
   flight.direction = random.deflected(flight.direction, angle * (random.chance(tail_chance) ? 2.5 : 1));
 
   const double beta_gamma = flight.momentum / flight.mass;
@@ -42,9 +43,10 @@ void cross_material(Flight& flight, double thickness, Random& random) {
   flight.momentum = left > flight.mass ? std::sqrt(square(left) - square(flight.mass)) : 0;
 }
 
-double obliquity(bool is_disc, const Flight& flight) {
+double thickness_met(const tracking::GeometryView& geometry, float material, bool is_disc, const Flight& flight) {
   const Vec3d normal = is_disc ? Vec3d{0, 0, 1} : normalized(Vec3d{flight.position.x, flight.position.y, 0});
-  return 1 / max(std::fabs(dot(normal, flight.direction)), 0.02);
+  return geometry.thickness(material, is_disc,
+                            static_cast<float>(1 / max(std::fabs(dot(normal, flight.direction)), 0.02)));
 }
 
 }  // namespace
@@ -99,7 +101,8 @@ int Transport::first_module(Vec3d from, Vec3d to, const std::vector<int>& passed
   share = 1;
   for (int index = 0; index < view_.layer_count; ++index) {
     const Layer& layer = view_.layers[index];
-    if (!overlaps(layer.is_disc ? heights : radii, layer.position - layer.half_thickness, layer.position + layer.half_thickness) ||
+    if (!overlaps(layer.is_disc ? heights : radii, layer.position - layer.half_thickness,
+                  layer.position + layer.half_thickness) ||
         !overlaps(layer.is_disc ? radii : heights, layer.low, layer.high)) {
       continue;
     }
@@ -108,7 +111,8 @@ int Transport::first_module(Vec3d from, Vec3d to, const std::vector<int>& passed
       const Module& module = geometry_.layout().modules[i];
       const double before = height_above(module, from);
       const double at = before / (before - height_above(module, to));
-      if (at >= 0 && at <= share && covers(module, from + at * (to - from), slack) && std::ranges::count(passed, i) == 0) {
+      if (at >= 0 && at <= share && covers(module, from + at * (to - from), slack) &&
+          std::ranges::count(passed, i) == 0) {
         first = i;
         share = at;
       }
@@ -129,12 +133,16 @@ Passage Transport::carry(Flight flight, bool interactions, Random& random) const
     const double outward = flight.position.x * flight.direction.x + flight.position.y * flight.direction.y;
     if (radius > radius_ || std::fabs(flight.position.z) > half_length_ || (outward < 0 && radius > 20)) break;
 
-    const double bending_radius = flight.momentum / (tracking::curvature_per_tesla * max(norm(view_.field.at(flight.position.as<float>())), 0.01F));
-    const double path = min(min(max_turn * max(radius, 20.0) / max(transverse(flight.direction), 1e-3), max_turn * bending_radius), 40.0);
+    const double bending_radius = flight.momentum / (tracking::curvature_per_tesla *
+                                                     max(norm(view_.field.at(flight.position.as<float>())), 0.01F));
+    const double path = min(
+        min(max_turn * max(radius, 20.0) / max(transverse(flight.direction), 1e-3), max_turn * bending_radius), 40.0);
     const Flight next = step(flight, path);
-    if (const double reached = transverse(next.position); pipe.material > 0 && radius < pipe.radius && reached >= pipe.radius) {
+    if (const double reached = transverse(next.position);
+        pipe.material > 0 && radius < pipe.radius && reached >= pipe.radius) {
       flight = step(flight, min(path * (pipe.radius - radius) / (reached - radius) + 0.05, path));
-      if (transverse(flight.position) >= pipe.radius) cross_material(flight, pipe.material * obliquity(false, flight), random);
+      if (transverse(flight.position) >= pipe.radius)
+        cross_material(flight, thickness_met(view_, pipe.material, false, flight), random);
       continue;
     }
     double share = 0;
@@ -147,7 +155,9 @@ Passage Transport::carry(Flight flight, bool interactions, Random& random) const
     const Module& module = geometry_.layout().modules[index];
     flight = step(flight, share * path);
     for (int i = 0; i < 2; ++i) {
-      flight = step(flight, clamp(-height_above(module, flight.position) / dot(flight.direction, module.normal().as<double>()), -5.0, 5.0));
+      flight = step(flight,
+                    clamp(-height_above(module, flight.position) / dot(flight.direction, module.normal().as<double>()),
+                          -5.0, 5.0));
     }
     passed.push_back(index);
     if (!covers(module, flight.position, 0) || std::fabs(height_above(module, flight.position)) > 1e-3) continue;
@@ -157,7 +167,7 @@ Passage Transport::carry(Flight flight, bool interactions, Random& random) const
     const int layer_index = view_.sensors[index].layer;
     const Layer& layer = view_.layers[layer_index];
     if (std::exchange(last_layer, layer_index) == layer_index || layer.material <= 0) continue;
-    const double thickness = layer.material * obliquity(layer.is_disc, flight);
+    const double thickness = thickness_met(view_, layer.material, layer.is_disc, flight);
     passage.interacted = interactions && random.chance(thickness / interaction_length);
     if (passage.interacted) break;
     cross_material(flight, thickness, random);

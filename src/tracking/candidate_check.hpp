@@ -5,6 +5,9 @@
 
 namespace lorentz::tracking::detail {
 
+/// Threads that share the hits of one candidate.
+inline constexpr int hit_lanes = runs_on_host ? 1 : 16;
+
 /// Guards the kernels that index by the hits of candidates, which may be a user's own.
 class CandidateCheck {
  public:
@@ -17,6 +20,16 @@ class CandidateCheck {
     for (int k = 0; good && k < candidate.size; ++k) good = candidate.hits[k] >= 0 && candidate.hits[k] < hit_count;
     if (!good) fault_.raise(index);
     return good;
+  }
+
+  /// Calls visit(hit) for one lane's share of the hits, in iteration `i` of a loop with `hit_lanes` for each candidate.
+  template <class Visit>
+  LORENTZ_INLINE void for_each_hit(const Candidate& candidate, int i, int hit_count, const Visit& visit) const {
+    if (candidate.size < 0 || candidate.size > max_track_size) return fault_.raise(i / hit_lanes);
+    for (int k = i % hit_lanes; k < candidate.size; k += hit_lanes) {
+      const int hit = candidate.hits[k];
+      hit >= 0 && hit < hit_count ? visit(hit) : fault_.raise(i / hit_lanes);
+    }
   }
 
  private:

@@ -71,7 +71,8 @@ struct Pipeline::State {
     const auto* given = std::get_if<Span<const Measurement>>(&input);
     const Clusters clusters = given != nullptr ? Clusters{} : measure(space);
     const Hits event = stage(space, Stage::sorting, [&] {
-      const auto unsorted = given != nullptr ? List<const Measurement>(*given) : List<const Measurement>(clusters.measurements);
+      const auto unsorted =
+          given != nullptr ? List<const Measurement>(*given) : List<const Measurement>(clusters.measurements);
       return form_spacepoints(space, detector, sort_measurements(space, detector, unsorted, workspace), workspace);
     });
     const List<Candidate> found = find(space, event);
@@ -115,14 +116,16 @@ struct Pipeline::State {
   void submit(const ExecutionSpace& space, std::span<const T> event) {
     require_idle();
     require(event.size() <= max_event_size, "an event may have 16,777,215 cells or measurements at most");
-    submit(space, stage(space, Stage::upload, [&] { return upload(space, "lorentz::tracking::input", event, workspace); }));
+    submit(space,
+           stage(space, Stage::upload, [&] { return upload(space, "lorentz::tracking::input", event, workspace); }));
   }
 };
 
 Pipeline::Pipeline(const ExecutionSpace& space, Detector detector, PipelineOptions options)
     : state_(std::make_unique<State>(State{std::move(detector), std::move(options), Workspace(space)})) {
   require(!state_->options.passes.empty(), "a pipeline needs one seeding pass at least");
-  for (std::size_t i = 0; i < stage_names.size(); ++i) state_->regions[i] = std::string("lorentz::tracking::") + stage_names[i];
+  for (std::size_t i = 0; i < stage_names.size(); ++i)
+    state_->regions[i] = std::string("lorentz::tracking::") + stage_names[i];
 }
 
 Pipeline::Pipeline(Pipeline&& other) noexcept = default;

@@ -40,8 +40,11 @@ struct Extent {
   /// For one thread of one kernel. A size beyond the capacity makes the Workspace grow and repeat the work.
   LORENTZ_INLINE void resize(int wanted) const {
     counts[0] = wanted;
-    counts[1] = max(counts[1], wanted);
+    demand(wanted);
   }
+
+  /// For any thread: asks for this much room, and leaves the size as it is.
+  LORENTZ_INLINE void demand(int room) const { Kokkos::atomic_max(&counts[1], room); }
 };
 
 /// Items on the device, with their number. It owns nothing.

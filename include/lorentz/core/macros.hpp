@@ -1,14 +1,18 @@
 #pragma once
 
-#include <Kokkos_Macros.hpp>
+// The plain data types and their arithmetic need no Kokkos header, so that a host compiler can read them in any build.
 
 /// Small arithmetic for host and device. It is always inlined, so that its operands stay in registers.
-#define LORENTZ_INLINE KOKKOS_FORCEINLINE_FUNCTION
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define LORENTZ_INLINE __host__ __device__ __attribute__((always_inline)) inline
+#else
+#define LORENTZ_INLINE __attribute__((always_inline)) inline
+#endif
 
 /// Unrolls a short loop of fixed length, for the same reason.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define LORENTZ_UNROLL _Pragma("unroll")
-#elif defined(__NVCC__)
+#elif defined(__CUDACC__)
 #define LORENTZ_UNROLL
 #else
 #define LORENTZ_UNROLL _Pragma("GCC unroll 16")

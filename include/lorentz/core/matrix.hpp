@@ -97,26 +97,30 @@ class Cholesky {
   /// Whether C is finite and positive definite. If not, the factor is meaningless.
   [[nodiscard]] LORENTZ_INLINE bool positive() const { return positive_; }
 
-  /// A L⁻ᵀ, so that A C⁻¹ Bᵀ is whiten(A) whiten(B)ᵀ.
+  /// A C⁻¹.
   template <int Rows, class Operand>
-  [[nodiscard]] LORENTZ_INLINE Matrix<Rows, N> whiten(const Operand& a) const {
+  [[nodiscard]] LORENTZ_INLINE Matrix<Rows, N> divide(const Operand& a) const {
     Matrix<Rows, N> result;
     LORENTZ_UNROLL
     for (int row = 0; row < Rows; ++row) {
       LORENTZ_UNROLL
-      for (int i = 0; i < N; ++i) {
-        float sum = a(row, i);
-        LORENTZ_UNROLL
-        for (int k = 0; k < N; ++k) {
-          if (k < i) sum -= factor_(i, k) * result(row, k);
-        }
-        result(row, i) = sum * factor_(i, i);
-      }
+      for (int i = 0; i < N; ++i) result(row, i) = substitute(a(row, i), result.values[row], i, 0, i);
+      LORENTZ_UNROLL
+      for (int i = N - 1; i >= 0; --i) result(row, i) = substitute(result(row, i), result.values[row], i, i + 1, N);
     }
     return result;
   }
 
  private:
+  /// Solves row i of L or of its transpose, given the unknowns from `begin` to `end`.
+  [[nodiscard]] LORENTZ_INLINE float substitute(float sum, const float* known, int i, int begin, int end) const {
+    LORENTZ_UNROLL
+    for (int k = 0; k < N; ++k) {
+      if (k >= begin && k < end) sum -= factor_(i, k) * known[k];
+    }
+    return sum * factor_(i, i);
+  }
+
   Symmetric<N> factor_;  // with the diagonal inverted
   bool positive_ = true;
 };

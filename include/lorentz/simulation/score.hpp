@@ -11,8 +11,8 @@ namespace lorentz::simulation {
 
 /// For each of an event's hits, the index of its track, or -1.
 ///
-/// `source_of_cell` is the clusterization's; if it is empty, sources are taken to be indices of hits. Outliers are on no
-/// track, and a hit that tracks share goes to the one with the least chi2 per degree of freedom.
+/// `source_of_cell` is the clusterization's; if it is empty, sources are taken to be indices of hits. Outliers are on
+/// no track, and a hit that tracks share goes to the one with the least chi2 per degree of freedom.
 std::vector<int> assign_hits(const Event& event, std::span<const tracking::Track> tracks,
                              std::span<const tracking::TrackHit> track_hits, std::span<const int> source_of_cell);
 

@@ -26,7 +26,13 @@ struct GeometryView {
   int sensor_count = 0, layer_count = 0, cylinders = 0, bins = 0;
   float eta_coverage = 0;  ///< the layers' spans in pseudorapidity, summed
   BeamPipe beam_pipe;
+  float slant_factor = 1;
   FieldView field;
+
+  /// The radiation lengths that a track meets in a layer, given the secant of its angle to the layer's normal.
+  [[nodiscard]] LORENTZ_INLINE float thickness(float material, bool is_disc, float secant) const {
+    return material * (is_disc ? secant : 1 + slant_factor * (secant - 1));
+  }
 };
 
 /// A detector in its field, with all that is derived from the two, on the host.

@@ -10,6 +10,7 @@
 namespace lorentz::tracking {
 
 inline constexpr float silicon_radiation_length = 93.7F;
+inline constexpr float max_pixel_pitch = 0.3F;
 
 /// A flat sensor: a rectangle or trapezoid, read out on a Cartesian grid that covers its bounding box.
 struct Module {
@@ -24,6 +25,7 @@ struct Module {
   float material = 0;              ///< in radiation lengths, with its share of supports and services
 
   [[nodiscard]] float half_u() const { return max(half_u_low, half_u_high); }
+  [[nodiscard]] bool has_pixels() const { return max(pitch_u, pitch_v) <= max_pixel_pitch; }
   [[nodiscard]] Vec3 normal() const { return cross(axis_u, axis_v); }
   [[nodiscard]] Vec3 to_global(float u, float v) const { return centre + u * axis_u + v * axis_v; }
   [[nodiscard]] int channels_u() const { return channels(half_u(), pitch_u); }
@@ -55,12 +57,17 @@ struct ModuleName {
 struct Layout {
   std::vector<Module> modules;
   BeamPipe beam_pipe{};
+  /// How much of the longer path of a slanted track through a cylinder counts as material. It is 1 in nature; some
+  /// simulations leave it out.
+  float slant_factor = 1;
   std::vector<ModuleName> names{};  ///< one for each module; only files use them
 };
 
-/// For detectors that do not state their material: in silicon trackers a module, with its supports and services, has
-/// some 2.8 times the radiation lengths of its sensor.
-inline float typical_material(float sensor_thickness) { return 2.8F * sensor_thickness / silicon_radiation_length; }
+/// For detectors that do not state their material: with supports and services, 3.5 times the sensor's radiation lengths
+/// for pixels and 4.3 times for strips.
+inline float typical_material(const Module& module) {
+  return (module.has_pixels() ? 3.5F : 4.3F) * module.thickness / silicon_radiation_length;
+}
 
 /// Likewise: 0.6 mm of beryllium, at 0.6 of the radius of the innermost module.
 BeamPipe typical_beam_pipe(const std::vector<Module>& modules);

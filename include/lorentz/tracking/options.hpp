@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "lorentz/tracking/module.hpp"
 #include "lorentz/tracking/track.hpp"
 
 namespace lorentz::tracking {
@@ -16,21 +17,21 @@ struct ClusterOptions {
 
 struct SeedOptions {
   float min_pt = 0.38F;
-  float max_d0 = 0.3F;      ///< distance from the beam, beyond what scattering explains
-  float max_z0 = 220;       ///< half the length of the luminous region
-  float max_pitch = 0.3F;   ///< seeds are made on layers at least this fine
-  float max_chi2 = 16;      ///< for the third and for the confirming hit
-  int skipped_layers = 0;   ///< layers that may lack a hit between one seed hit and the next: 0, 1 or 2
-  float min_score = 3;      ///< log-likelihood of those two hits against chance
+  float max_d0 = 0.3F;                ///< distance from the beam, beyond what scattering explains
+  float max_z0 = 220;                 ///< half the length of the luminous region
+  float max_pitch = max_pixel_pitch;  ///< seeds are made on layers at least this fine
+  float max_chi2 = 13;                ///< for the third and for the confirming hit
+  int skipped_layers = 0;             ///< layers that may lack a hit between one seed hit and the next: 0, 1 or 2
+  float min_score = 3;                ///< log-likelihood of those two hits against chance
 };
 
 struct FindOptions {
-  float max_chi2 = 25;         ///< of one hit against the prediction
-  int max_holes = 3;           ///< layers crossed with no hit
+  float max_chi2 = 25;  ///< of one hit against the prediction
+  int max_holes = 3;    ///< layers crossed with no hit
   int max_holes_in_a_row = 1;
-  int max_branches = 6;        ///< tried for one seed in each direction; 1 follows the best hit only
-  float branch_margin = 4;     ///< a branch is followed while its score is within this of the best
-  float hole_penalty = 3;      ///< minus the logarithm of the chance of a hole
+  int max_branches = 6;     ///< tried for one seed in each direction; 1 follows the best hit only
+  float branch_margin = 4;  ///< a branch is followed while its score is within this of the best
+  float hole_penalty = 3;   ///< minus the logarithm of the chance of a hole
   int min_hits = 6;
   float min_score = 12;
   float mass = pion_mass;
@@ -43,18 +44,18 @@ struct AmbiguityOptions {
 
 struct FitOptions {
   float outlier_chi2 = 20;  ///< of a hit against the track fitted without it
-  int max_outliers = 2;
+  int max_outliers = 1;
   bool smoothed_states = false;
   float mass = pion_mass;
 };
 
 struct PipelineOptions {
-  ClusterOptions clusters;
+  ClusterOptions clusters{};
   /// Seeding and finding run once for each; a pass makes no seeds from the hits of earlier passes' tracks.
-  std::vector<SeedOptions> passes = {{}, {.min_pt = 0.48F, .max_d0 = 4, .skipped_layers = 1}};
-  FindOptions finding;
-  AmbiguityOptions ambiguity;
-  FitOptions fit;
+  std::vector<SeedOptions> passes = {{}, {.min_pt = 0.48F, .max_d0 = 3, .skipped_layers = 1}};
+  FindOptions finding{};
+  AmbiguityOptions ambiguity{};
+  FitOptions fit{};
   bool cluster_labels = false;  ///< whether the result tells each cell's cluster
 };
 

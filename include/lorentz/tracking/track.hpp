@@ -19,10 +19,10 @@ struct Seed {
 
 /// A particle at one point of its path.
 struct TrackState {
-  Vec3 position;
-  Vec3 direction;  ///< of flight; a unit vector
-  Vec3 axis_u{};   ///< a unit vector across the direction
-  float qop = 0;   ///< charge over momentum
+  Vec3 position{};
+  Vec3 direction{};  ///< of flight; a unit vector
+  Vec3 axis_u{};     ///< a unit vector across the direction
+  float qop = 0;     ///< charge over momentum
   /// Of the offsets along axis_u and axis_v, the direction's components along them, and qop.
   Symmetric<5> covariance{};
 
@@ -32,8 +32,8 @@ struct TrackState {
 /// The measurements that seem to belong to one particle.
 struct Candidate {
   std::int32_t size = 0;
-  float score = 0;  ///< log-likelihood against a chance alignment of unrelated hits
-  float qop = 0;    ///< a first estimate for the fit; 0 if there is none
+  float score = 0;                         ///< log-likelihood against a chance alignment of unrelated hits
+  float qop = 0;                           ///< a first estimate for the fit; 0 if there is none
   std::int32_t hits[max_track_size] = {};  ///< indices in the sorted event, in the order of flight
 };
 

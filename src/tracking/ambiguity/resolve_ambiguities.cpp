@@ -15,8 +15,8 @@ using namespace lorentz::detail;
 
 struct Contest {
   List<const Candidate> candidates;
-  Span<int> uses;              ///< of each hit, by candidates that are still in
-  Span<std::uint64_t> worst;   ///< the largest badness among each hit's offenders
+  Span<int> uses;             ///< of each hit, by candidates that are still in
+  Span<std::uint64_t> worst;  ///< the largest badness among each hit's offenders
   Span<std::uint8_t> kept;
   int max_shared;
 
@@ -44,24 +44,29 @@ void remove_offenders(const ExecutionSpace& space, const Contest& contest, const
   constexpr int max_threads = 512;
   using Policy = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<max_threads>>;
   Kokkos::parallel_for(
-      "lorentz::tracking::remove_offenders", by_value(Policy(space, 1, min(space.concurrency(), runs_on_host ? 32 : max_threads))),
+      "lorentz::tracking::remove_offenders",
+      by_value(Policy(space, 1, min(space.concurrency(), runs_on_host ? 32 : max_threads))),
       KOKKOS_LAMBDA(const Policy::member_type& team) {
         const auto each = Kokkos::TeamThreadRange(team, offenders.size());
         while (true) {
           int remaining = 0;
-          Kokkos::parallel_reduce(each, [&](int k, int& count) {
-            const int i = offenders[k];
-            badness(k) = contest.badness(i);
-            if (badness(k) == 0) return;
-            contest.for_each_hit(i, [&](int hit) { Kokkos::atomic_max(&contest.worst(hit), badness(k)); });
-            ++count;
-          }, remaining);
+          Kokkos::parallel_reduce(
+              each,
+              [&](int k, int& count) {
+                const int i = offenders[k];
+                badness(k) = contest.badness(i);
+                if (badness(k) == 0) return;
+                contest.for_each_hit(i, [&](int hit) { Kokkos::atomic_max(&contest.worst(hit), badness(k)); });
+                ++count;
+              },
+              remaining);
           if (remaining == 0) return;
           team.team_barrier();
           Kokkos::parallel_for(each, [&](int k) {
             if (badness(k) == 0) return;
             bool is_worst = true;
-            contest.for_each_hit(offenders[k], [&](int hit) { is_worst &= Kokkos::atomic_load(&contest.worst(hit)) == badness(k); });
+            contest.for_each_hit(offenders[k],
+                                 [&](int hit) { is_worst &= Kokkos::atomic_load(&contest.worst(hit)) == badness(k); });
             if (is_worst) contest.kept(offenders[k]) = 0;
           });
           team.team_barrier();
@@ -81,31 +86,33 @@ void remove_offenders(const ExecutionSpace& space, const Contest& contest, const
 List<Candidate> enqueue(const ExecutionSpace& space, const List<const Candidate>& candidates, int hit_count,
                         Workspace& workspace, const AmbiguityOptions& options) {
   const int capacity = candidates.capacity();
-  const Contest contest{candidates, workspace.array<int>(space, "lorentz::tracking::hit_uses", hit_count),
-                        workspace.array<std::uint64_t>(space, "lorentz::tracking::worst_on_hit", hit_count),
-                        workspace.array<std::uint8_t>(space, "lorentz::tracking::kept_tracks", capacity),
-                        options.max_shared_hits};
-  const auto offenders = workspace.list<int>(space, "lorentz::tracking::offenders", capacity);
+  // The last two are the offenders' counters, cleared with the rest.
+  const auto uses = workspace.array<int>(space, "lorentz::tracking::hit_uses", hit_count + std::size_t{2});
+  const Contest contest{
+      candidates, uses, workspace.array<std::uint64_t>(space, "lorentz::tracking::worst_on_hit", hit_count),
+      workspace.array<std::uint8_t>(space, "lorentz::tracking::kept_tracks", capacity), options.max_shared_hits};
+  const List<int> offenders(workspace.array<int>(space, "lorentz::tracking::offenders", capacity),
+                            {capacity, uses.data() + hit_count});
   const auto badness = workspace.array<std::uint64_t>(space, "lorentz::tracking::badness", capacity);
   const auto resolved = workspace.list<Candidate>(space, "lorentz::tracking::resolved", capacity);
   const detail::CandidateCheck check(workspace);
   const Fault too_many = workspace.fault("candidate", "is beyond the 2,097,152 that ambiguity resolution takes");
 
   clear(space, contest.uses);
-  for_each(
+  for_each<LightPolicy, detail::hit_lanes>(
       space, "lorentz::tracking::count_hit_uses", candidates.extent, KOKKOS_LAMBDA(int i) {
-        contest.kept(i) = 0;
-        if (i >= max_candidates) return too_many.raise(i);
-        if (!check.passes(candidates[i], i, hit_count) || candidates[i].size < options.min_hits) return;
-        contest.kept(i) = 1;
-        contest.for_each_hit(i, [&](int hit) {
+        const Candidate& candidate = candidates[i / detail::hit_lanes];
+        if (candidate.size < options.min_hits) return;
+        check.for_each_hit(candidate, i, hit_count, [&](int hit) {
           if (Kokkos::atomic_fetch_add(&contest.uses(hit), 1) == 0) contest.worst(hit) = 0;
         });
       });
-  allot(
-      space, "lorentz::tracking::collect_offenders", candidates.extent, offenders.extent,
-      KOKKOS_LAMBDA(int i) { return contest.badness(i) != 0 ? 1 : 0; },
-      KOKKOS_LAMBDA(int i, int place) { offenders[place] = i; });
+  for_each(
+      space, "lorentz::tracking::collect_offenders", candidates.extent, KOKKOS_LAMBDA(int i) {
+        contest.kept(i) = check.passes(candidates[i], i, hit_count) && candidates[i].size >= options.min_hits ? 1 : 0;
+        if (i >= max_candidates) return too_many.raise(i);
+        if (contest.badness(i) != 0) offenders[Kokkos::atomic_fetch_add(offenders.extent.counts, 1)] = i;
+      });
   remove_offenders(space, contest, offenders, badness);
   allot(
       space, "lorentz::tracking::collect_resolved", candidates.extent, resolved.extent,

@@ -4,6 +4,7 @@
 #include "lorentz/tracking/stages.hpp"
 
 #include "core/parallel.hpp"
+#include "core/warp.hpp"
 #include "tracking/clusters/cell_table.hpp"
 
 namespace lorentz::tracking {
@@ -60,7 +61,9 @@ struct Bounds {
 LORENTZ_INLINE float centroid_variance(Bounds bounds, int channels, bool digital, bool overfull,
                                        const ClusterOptions& options) {
   const int width = bounds.width();
-  const auto pick = [&](const float(&errors)[3]) { return width == 1 ? errors[0] : width == 2 ? errors[1] : errors[2]; };
+  const auto pick = [&](const float(&errors)[3]) {
+    return width == 1 ? errors[0] : width == 2 ? errors[1] : errors[2];
+  };
   const bool irregular = overfull || bounds.low == 0 || bounds.high == channels - 1;
   return square(max(digital ? pick(options.digital_error) : pick(options.analog_error),
                     irregular ? options.irregular_error * static_cast<float>(width) : 0.0F));
@@ -89,7 +92,8 @@ KOKKOS_INLINE_FUNCTION Measurement measure(const Span<const Cell>& cells, const 
   std::int64_t moment_v = 0;
   for (int i = members.first(root); i != end_of_list; i = members.next(i)) {
     const Cell cell = cells(i);
-    const std::int64_t weight = digital ? 1 : static_cast<int>(clamp(cell.value / largest, 0.0F, 1.0F) * full_weight) + 1;
+    const std::int64_t weight =
+        digital ? 1 : static_cast<int>(clamp(cell.value / largest, 0.0F, 1.0F) * full_weight) + 1;
     total += weight;
     moment_u += weight * (cell.channel0 - u.low);
     moment_v += weight * (cell.channel1 - v.low);
@@ -109,8 +113,8 @@ KOKKOS_INLINE_FUNCTION Measurement measure(const Span<const Cell>& cells, const 
           root};
 }
 
-void index_cells(const ExecutionSpace& space, const GeometryView& geometry, const CellTable& table, const Forest& forest,
-                 const Members& members, Workspace& workspace) {
+void index_cells(const ExecutionSpace& space, const GeometryView& geometry, const CellTable& table,
+                 const Forest& forest, const Members& members, Workspace& workspace) {
   const Fault unknown_module = workspace.fault("cell", "is on an unknown module");
   const Fault outside = workspace.fault("cell", "has a channel outside its module");
   const Fault bad_value = workspace.fault("cell", "has a value that is negative or not finite");
@@ -131,25 +135,29 @@ void index_cells(const ExecutionSpace& space, const GeometryView& geometry, cons
       });
 }
 
-void join_neighbours(const ExecutionSpace& space, const CellTable& table, const Forest& forest, const Members& members) {
+void join_neighbours(const ExecutionSpace& space, const CellTable& table, const Forest& forest,
+                     const Members& members) {
   for_each(
       space, "lorentz::tracking::join_cells", {table.cells.extent_int(0)}, KOKKOS_LAMBDA(int i) {
         const Cell cell = table.cells(i);
         const auto neighbour = [&](int du, int dv) {
           return table.find(cell.module, cell.channel0 + du, cell.channel1 + dv);
         };
-        const auto join = [&](int other) {
-          if (other >= 0) forest.join(i, other);
-        };
-        const int kept = neighbour(0, 0);
-        if (kept != i) return join(kept);
-        members.next(i) = end_of_list;
-        // A side neighbour makes the links to the corners that it touches itself.
-        const int beside = neighbour(-1, 0);
-        if (beside >= 0) return join(beside);
-        const int before = neighbour(0, -1);
-        join(before >= 0 ? before : neighbour(-1, -1));
-        join(neighbour(-1, 1));
+        // A repeat joins the cell that was kept, and a side neighbour makes the links to the corners that it touches.
+        const Warp warp;
+        int first = neighbour(0, 0);
+        if (first == i) members.next(i) = end_of_list;
+        warp.rejoin();
+        if (first == i) first = neighbour(-1, 0);
+        warp.rejoin();
+        const int second = first < 0 ? neighbour(-1, 1) : -1;
+        warp.rejoin();
+        if (first < 0) first = neighbour(0, -1);
+        warp.rejoin();
+        if (first < 0) first = neighbour(-1, -1);
+        warp.rejoin();
+        if (first >= 0) forest.join(i, first);
+        if (second >= 0) forest.join(i, second);
       });
 }
 
@@ -180,9 +188,8 @@ Clusters enqueue(const ExecutionSpace& space, const GeometryView& geometry, cons
       KOKKOS_LAMBDA(int i, int place) { measurements[place].source = i; });
   const Sensor* sensors = geometry.sensors;
   for_each(
-      space, "lorentz::tracking::measure_clusters", measurements.extent, KOKKOS_LAMBDA(int i) {
-        measurements[i] = measure(cells, members, measurements[i].source, sensors, options);
-      });
+      space, "lorentz::tracking::measure_clusters", measurements.extent,
+      KOKKOS_LAMBDA(int i) { measurements[i] = measure(cells, members, measurements[i].source, sensors, options); });
   return {measurements, source};
 }
 

@@ -33,6 +33,7 @@ Geometry::Geometry(Layout layout, const Field& field)
   const BeamPipe pipe = layout_.beam_pipe;
   require(pipe.radius >= 0 && pipe.material >= 0 && is_finite(pipe.radius + pipe.material),
           "the beam pipe's radius and material must not be negative");
+  require(layout_.slant_factor >= 0 && layout_.slant_factor <= 1, "the slant factor must be from 0 to 1");
   sensors_.reserve(layout_.modules.size());
   for (const Module& m : layout_.modules) {
     sensors_.push_back({.axis_u = m.axis_u,
@@ -59,6 +60,7 @@ GeometryView Geometry::view() const {
           .bins = layers_.bins,
           .eta_coverage = eta_coverage,
           .beam_pipe = layout_.beam_pipe,
+          .slant_factor = layout_.slant_factor,
           .field = field_.view(field_.nodes().data())};
 }
 

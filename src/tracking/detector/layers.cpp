@@ -69,7 +69,7 @@ Footprint footprint_of(const std::vector<Module>& modules, int index) {
 
 /// Cuts a group wherever it has a gap in one coordinate that is wider than `gap` allows.
 template <class Gap>
-std::vector<Group> split(Group group, Interval Footprint::*coordinate, const Gap& gap) {
+std::vector<Group> split(Group group, Interval Footprint::* coordinate, const Gap& gap) {
   std::ranges::stable_sort(group, {}, [&](const Footprint& f) { return (f.*coordinate).low; });
   std::vector<Group> parts;
   float reach = 0;
@@ -114,7 +114,8 @@ Layer layer_of(const std::vector<Module>& modules, const Group& group) {
 
     const Vec3 radial = normalized(Vec3{module.centre.x + 1e-6F, module.centre.y, 0});
     const auto variance = [&](Vec3 axis) {
-      return (square(module.pitch_u * dot(module.axis_u, axis)) + square(module.pitch_v * dot(module.axis_v, axis))) / 12;
+      return (square(module.pitch_u * dot(module.axis_u, axis)) + square(module.pitch_v * dot(module.axis_v, axis))) /
+             12;
     };
     layer.variance_phi = max(layer.variance_phi, variance({-radial.y, radial.x, 0}));
     layer.variance_along = max(layer.variance_along, variance(layer.is_disc ? radial : Vec3{0, 0, 1}));

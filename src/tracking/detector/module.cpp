@@ -7,7 +7,8 @@ const char* defect_of(const Module& m) {
   constexpr float max_extent = 1e5F;
   const auto within = [](float x, float low, float high) { return x >= low && x <= high; };
   if (!within(norm(m.centre), 0, max_extent)) return "has a centre that is not within 100 m of the origin";
-  if (!(std::fabs(norm(m.axis_u) - 1) + std::fabs(norm(m.axis_v) - 1) + std::fabs(dot(m.axis_u, m.axis_v)) < tolerance)) {
+  if (!(std::fabs(norm(m.axis_u) - 1) + std::fabs(norm(m.axis_v) - 1) + std::fabs(dot(m.axis_u, m.axis_v)) <
+        tolerance)) {
     return "has axes that are not orthogonal unit vectors";
   }
   if (!within(m.half_u_low, 0, max_extent) || !within(m.half_u_high, 0, max_extent) || m.half_u() < tolerance ||

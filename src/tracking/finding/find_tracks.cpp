@@ -13,7 +13,8 @@ using namespace detail;
 using namespace lorentz::detail;
 
 /// Follows a seed outwards, then inwards with the momentum found. A candidate that fails is left with size 0.
-LORENTZ_INLINE void follow_seed(const FindContext& context, const Seed& seed, const TrackState& start, Candidate& result) {
+LORENTZ_INLINE void follow_seed(const FindContext& context, const Seed& seed, const TrackState& start,
+                                Candidate& result) {
   const GeometryView& geometry = context.geometry;
   const FindOptions& options = context.options;
   const Spacepoint middle = context.hits.points[seed.middle];
@@ -28,7 +29,8 @@ LORENTZ_INLINE void follow_seed(const FindContext& context, const Seed& seed, co
   // One loop for both legs, so that the kernel holds one copy of the search.
   for (int leg = 0; leg < 2; ++leg) {
     branch.field = geometry.field.at(middle.position);
-    branch.navigator = Navigator(geometry, middle.layer, middle.position, start.direction.z > 0, leg == 0 ? outwards : inwards);
+    branch.navigator =
+        Navigator(geometry, middle.layer, middle.position, start.direction.z > 0, leg == 0 ? outwards : inwards);
     const Leg found = follower.follow(branch, hits[leg], leg == 0 ? max_track_size - 4 : max_track_size - sizes[0]);
     sizes[leg] = found.size;
     score += found.score;
@@ -80,7 +82,8 @@ struct Joined {
   }
 };
 
-/// Each hit goes to the best candidate that has it, and a candidate that loses most of its hits to one other is dropped.
+/// Each hit goes to the best candidate that has it, and a candidate that loses most of its hits to one other is
+/// dropped.
 void drop_duplicates(const ExecutionSpace& space, const Joined& all, int hit_count, const List<Candidate>& kept,
                      Workspace& workspace) {
   const auto claim = workspace.array<std::uint64_t>(space, "lorentz::tracking::track_claims", hit_count);
@@ -92,7 +95,8 @@ void drop_duplicates(const ExecutionSpace& space, const Joined& all, int hit_cou
         const Candidate* candidate = all.at(i);
         keep(i) = candidate != nullptr && check.passes(*candidate, i, hit_count) ? 1 : 0;
         if (keep(i) == 0) return;
-        const std::uint64_t bid = static_cast<std::uint64_t>(sort_key(candidate->score)) << 32 | ~static_cast<unsigned>(i);
+        const std::uint64_t bid =
+            static_cast<std::uint64_t>(sort_key(candidate->score)) << 32 | ~static_cast<unsigned>(i);
         for (int k = 0; k < candidate->size; ++k) Kokkos::atomic_max(&claim(candidate->hits[k]), bid);
       });
   for_each(
@@ -122,8 +126,9 @@ List<Candidate> find_tracks(const ExecutionSpace& space, const Detector& detecto
                             const List<const Seed>& seeds, const List<const TrackState>& states, Workspace& workspace,
                             const FindOptions& options, const List<const Candidate>& known) {
   require(states.capacity() >= seeds.capacity(), "track finding needs a state for each seed");
-  require(options.max_chi2 > 0 && options.max_branches > 0 && options.mass >= 0 && options.branch_margin >= 0,
-          "track finding needs a positive max_chi2 and max_branches, and a mass and branch_margin that are not negative");
+  require(
+      options.max_chi2 > 0 && options.max_branches > 0 && options.mass >= 0 && options.branch_margin >= 0,
+      "track finding needs a positive max_chi2 and max_branches, and a mass and branch_margin that are not negative");
   return workspace.complete(space, [&] {
     const auto found = workspace.array<Candidate>(space, "lorentz::tracking::followed_seeds", seeds.capacity());
     follow_seeds(space, detector.view(), hits, seeds, states, options, found, workspace);

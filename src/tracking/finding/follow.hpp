@@ -41,8 +41,9 @@ class Follower {
     int steps_seen = 0;
     int branches = 1;
     stacked_ = 0;
-    while (true) {
-      bool alive = branch.steps < max_steps && branch.size < capacity && (branch.choice != Branch::search || advance(branch));
+    for (bool more = true; more;) {
+      bool alive =
+          branch.steps < max_steps && branch.size < capacity && (branch.choice != Branch::search || advance(branch));
       bool complete = !alive;
       if (alive) {
         visit(branch, capacity, branches < options.max_branches);
@@ -52,14 +53,15 @@ class Follower {
         complete = branch.holes > options.max_holes || branch.holes_in_a_row > options.max_holes_in_a_row;
         alive = !complete && branch.score > lead - options.branch_margin - options.hole_penalty;
       }
-      if (alive) continue;
       if (complete && branch.score > best.score) {
-        best = {branch.size, branch.holes - branch.holes_in_a_row, branch.score, branch.state.qop, branch.state.covariance(4, 4)};
+        best = {branch.size, branch.holes - branch.holes_in_a_row, branch.score, branch.state.qop,
+                branch.state.covariance(4, 4)};
         for (int i = 0; i < branch.size; ++i) best_hits[i] = hits_[i];
       }
-      if (stacked_ == 0 || branches++ >= options.max_branches) return best;
-      branch = stack_[--stacked_];
+      more = alive || (stacked_ > 0 && branches++ < options.max_branches);
+      if (more && !alive) branch = stack_[--stacked_];
     }
+    return best;
   }
 
  private:
@@ -70,7 +72,8 @@ class Follower {
     const Helix helix = helix_of(branch.state, branch.field);
     const Crossing crossing = branch.navigator.next(context_.geometry, helix);
     if (crossing.layer < 0) return false;
-    propagate(branch.state, branch.field, context_.geometry.field, crossing.path * std::sqrt(1 + square(helix.cot_theta)));
+    propagate(branch.state, branch.field, context_.geometry.field,
+              crossing.path * std::sqrt(1 + square(helix.cot_theta)));
     branch.layer = crossing.layer;
     branch.inside = crossing.inside;
     return true;
@@ -88,10 +91,11 @@ class Follower {
     const Layer& layer = context_.geometry.layers[branch.layer];
     TrackState& state = branch.state;
     const float slant = obliquity(layer.is_disc, state.position, state.direction);
-    const float thickness = layer.material * slant;
+    const float thickness = context_.geometry.thickness(layer.material, layer.is_disc, slant);
     const float qop_squared = square(state.qop) + state.covariance(4, 4);
     // The hits lie before and behind the place where all of the layer's scattering is put.
-    const float noise = scattering_variance(thickness, qop_squared, options.mass) * square(layer.half_thickness * slant) / 2;
+    const float noise =
+        scattering_variance(thickness, qop_squared, options.mass) * square(layer.half_thickness * slant) / 2;
     const float hole_score = branch.inside ? -options.hole_penalty : 0;
 
     Matches matches;
@@ -114,7 +118,8 @@ class Follower {
     } else {
       take(branch, choice, matches, noise, capacity);
     }
-    if (choice != Branch::hole || branch.inside) cross_material(state, thickness, qop_squared, options.mass, branch.navigator.sense);
+    if (choice != Branch::hole || branch.inside)
+      cross_material(state, thickness, qop_squared, options.mass, branch.navigator.sense);
     branch.choice = Branch::search;
   }
 
@@ -131,9 +136,13 @@ class Follower {
       if (branch.size > first && score < 0) continue;
 
       // Keep the layer's hits in the order met.
-      const Vec3 onward = static_cast<float>(branch.navigator.sense) * branch.state.direction;
+      const auto depth = [&](const Spacepoint& p) {
+        const bool on_disc = branch.layer >= context_.geometry.cylinders;
+        return static_cast<float>(branch.navigator.sense) *
+               (on_disc ? p.position.z * branch.state.direction.z : p.radius);
+      };
       int place = branch.size++;
-      for (; place > first && dot(context_.hits.points[hits_[place - 1]].position - point.position, onward) > 0; --place) {
+      for (; place > first && depth(context_.hits.points[hits_[place - 1]]) > depth(point); --place) {
         hits_[place] = hits_[place - 1];
       }
       hits_[place] = hit;

@@ -72,7 +72,8 @@ LORENTZ_INLINE Matches match_hits(const FindContext& context, const Layer& layer
   const float cosine = dot(level, state.axis_u);
   const float sine = dot(level, probe.axis_v);
   const auto spread = [&](float u, float v) {
-    return u * u * (c(0, 0) + square(depth) * c(2, 2)) + 2 * u * v * c(0, 1) + v * v * (c(1, 1) + square(depth) * c(3, 3));
+    return u * u * (c(0, 0) + square(depth) * c(2, 2)) + 2 * u * v * c(0, 1) +
+           v * v * (c(1, 1) + square(depth) * c(3, 3));
   };
   const float secant_squared = 1 + square(helix.cot_theta);
   const float max_chi2 = context.options.max_chi2;
@@ -85,7 +86,7 @@ LORENTZ_INLINE Matches match_hits(const FindContext& context, const Layer& layer
   const float half_z = min(std::sqrt(max_chi2 * z) + 0.3F * std::sqrt(secant_squared), max_half_width * secant_squared);
 
   Matches matches;
-  for_each_hit(context.hits, layer, window_on(layer, helix, half_aside, half_z), [&](int index) {
+  for_each_hit(context.hits.bin_start.data(), layer, window_on(layer, helix, half_aside, half_z), [&](int index) {
     const Offset offset = probe.offset_of(context.hits.points[index].position);
     if (std::fabs(cosine * offset.u + sine * offset.v) > half_aside ||
         square(cosine * offset.v - sine * offset.u) * secant_squared > square(half_z)) {

@@ -12,29 +12,30 @@ LORENTZ_INLINE TrackState combine(TrackState first, TrackState second, Vec3 fiel
   const Vec3 axes[2] = {first.axis_u, first.axis_v()};
   const Vec3 own_axes[2] = {second.axis_u, second.axis_v()};
   Matrix<4, 5> rotation{};
-  Matrix<1, 5> difference;
+  float difference[5];
   LORENTZ_UNROLL
   for (int i = 0; i < 2; ++i) {
     LORENTZ_UNROLL
     for (int j = 0; j < 2; ++j) rotation(i, j) = rotation(i + 2, j + 2) = dot(axes[i], own_axes[j]);
-    difference(0, i) = dot(second.position - first.position, axes[i]);
-    difference(0, i + 2) = dot(second.direction, axes[i]);
+    difference[i] = dot(second.position - first.position, axes[i]);
+    difference[i + 2] = dot(second.direction, axes[i]);
   }
-  difference(0, 4) = second.qop - first.qop;
+  difference[4] = second.qop - first.qop;
   transport_covariance(second.covariance, rotation);
 
-  // A (A + B)⁻¹ B has no difference in it, so it keeps its digits when one estimate is far better than the other.
-  const Cholesky<5> sum(first.covariance + second.covariance);
-  const Matrix<5, 5> a = sum.whiten<5>(first.covariance);
-  const Matrix<5, 5> b = sum.whiten<5>(second.covariance);
-  const Matrix<1, 5> d = sum.whiten<1>(difference);
+  const Matrix<5, 5> gain = Cholesky<5>(first.covariance + second.covariance).divide<5>(first.covariance);
+  Matrix<5, 5> rest;
   float change[5] = {};
   LORENTZ_UNROLL
   for (int i = 0; i < 5; ++i) {
     LORENTZ_UNROLL
-    for (int k = 0; k < 5; ++k) change[i] += a(i, k) * d(0, k);
+    for (int k = 0; k < 5; ++k) {
+      change[i] += gain(i, k) * difference[k];
+      rest(i, k) = (i == k ? 1.0F : 0.0F) - gain(i, k);
+    }
   }
-  first.covariance = symmetric_product(a, b);
+  // Joseph's form stays positive whatever the rounding in the gain, which is large when one estimate is far the better.
+  first.covariance = transform(rest, first.covariance) + transform(gain, second.covariance);
   displace(first, change);
   return first;
 }

@@ -16,7 +16,8 @@ FittedTracks enqueue(const ExecutionSpace& space, const GeometryView& geometry, 
   const auto track_hits = workspace.list<TrackHit>(space, "lorentz::tracking::track_hits", hits.points.capacity() / 2);
   const int places = track_hits.capacity();
   const auto predicted = workspace.array<TrackState>(space, "lorentz::tracking::predicted_states", places);
-  const auto states = workspace.array<Parameters>(space, "lorentz::tracking::smoothed_states", options.smoothed_states ? places : 0);
+  const auto states =
+      workspace.array<Parameters>(space, "lorentz::tracking::smoothed_states", options.smoothed_states ? places : 0);
   const detail::CandidateCheck check(workspace);
 
   allot(
@@ -26,14 +27,18 @@ FittedTracks enqueue(const ExecutionSpace& space, const GeometryView& geometry, 
   for_each<HeavyPolicy>(
       space, "lorentz::tracking::fit_tracks", candidates.extent, KOKKOS_LAMBDA(int i) {
         const Candidate& candidate = candidates[i];
-        if (track_hits.extent.overflowed() || !check.passes(candidate, i, hits.points.size())) return;
+        const Warp warp;
+        const bool usable = check.passes(candidate, i, hits.points.size());
+        warp.rejoin();
+        if (track_hits.extent.overflowed() || !usable) return;
         Track track{.first_hit = candidate.size > 0 ? tracks(i).first_hit : 0, .hit_count = candidate.size};
         Parameters* smoothed = options.smoothed_states ? states.data() + track.first_hit : nullptr;
         detail::Fitter fitter(geometry, hits.points, options, candidate, predicted.data() + track.first_hit, smoothed);
         fitter.fit(track);
         const bool fitted = track.status == FitStatus::ok;
         for (int k = 0; k < candidate.size; ++k) {
-          track_hits[track.first_hit + k] = {hits.measurements[candidate.hits[k]].source, fitted && fitter.is_outlier(k)};
+          track_hits[track.first_hit + k] = {hits.measurements[candidate.hits[k]].source,
+                                             fitted && fitter.is_outlier(k)};
           if (smoothed != nullptr && !fitted) smoothed[k] = {};
         }
         tracks(i) = track;
@@ -45,8 +50,10 @@ FittedTracks enqueue(const ExecutionSpace& space, const GeometryView& geometry, 
 
 FittedTracks fit_tracks(const ExecutionSpace& space, const Detector& detector, const Hits& hits,
                         const List<const Candidate>& candidates, Workspace& workspace, const FitOptions& options) {
-  require(options.outlier_chi2 > 0 && options.mass >= 0, "the fit needs a positive outlier_chi2 and a mass that is not negative");
-  return workspace.complete(space, [&] { return enqueue(space, detector.view(), hits, candidates, workspace, options); });
+  require(options.outlier_chi2 > 0 && options.mass >= 0,
+          "the fit needs a positive outlier_chi2 and a mass that is not negative");
+  return workspace.complete(space,
+                            [&] { return enqueue(space, detector.view(), hits, candidates, workspace, options); });
 }
 
 }  // namespace lorentz::tracking

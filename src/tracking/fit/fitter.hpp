@@ -2,6 +2,7 @@
 
 #include "lorentz/tracking/stages.hpp"
 
+#include "core/warp.hpp"
 #include "tracking/fit/combine.hpp"
 #include "tracking/fit/parameters.hpp"
 #include "tracking/kalman/estimate.hpp"
@@ -15,65 +16,80 @@ class Fitter {
   /// `predicted` and `states` have a place for each hit of the candidate; `states` may be null.
   LORENTZ_INLINE Fitter(const GeometryView& geometry, const List<const Spacepoint>& points, const FitOptions& options,
                         const Candidate& candidate, TrackState* predicted, Parameters* states)
-      : geometry_(geometry), points_(points), options_(options), candidate_(candidate), predicted_(predicted), states_(states) {}
+      : geometry_(geometry),
+        points_(points),
+        options_(options),
+        candidate_(candidate),
+        predicted_(predicted),
+        states_(states) {}
 
   /// Fills all of the track but its range of hits.
   LORENTZ_INLINE void fit(Track& track) {
     track.status = FitStatus::too_few_hits;
-    if (layers_with_hits() < 3) return;
+    const lorentz::detail::Warp warp;
+    const int layers = layers_with_hits();
+    warp.rejoin();
+    if (layers < 3) return;
     track.status = FitStatus::diverged;
     start_ = estimate_momentum(geometry_, point(0), point(middle_hit()), point(size() - 1));
+    start_.variance = 4 * start_.variance + square(0.04F * start_.qop);  // for what three hits leave out
     if (candidate_.qop != 0) start_.qop = candidate_.qop;
 
-    int outliers = 0;
-    int restarts = 0;
-    Sense sense = inwards;
+    // One loop for both filters, so that the kernel holds one copy of them.
     Parameters perigee;
     float chi2 = 0;
-    int ndf = 0;
-    // One loop for both filters, so that the kernel holds one copy of them.
-    while (true) {
-      filter(sense);
-      if (sense == outwards) {
-        if (!(worst_chi2_ > options_.outlier_chi2) || outliers >= options_.max_outliers) break;
-        outliers_ |= 1U << worst_hit_;
-        ++outliers;
-        sense = inwards;
-        continue;
+    for (Step step = Step::filter_inwards; step != Step::done;) {
+      filter(step == Step::filter_inwards ? inwards : outwards);
+      if (step == Step::filter_inwards) {
+        perigee = reach_perigee();
+        chi2 = chi2_;
+        step = after_inwards(perigee);
+      } else {
+        step = after_outwards();
       }
-      perigee = reach_perigee();
-      chi2 = chi2_;
-      ndf = 2 * (size() - outliers) - 5;
-      if (!is_sound(perigee) || !is_finite(chi2) || chi2 < 0) return;
-
-      // Material is crossed at the starting momentum, which must therefore be about right.
-      const float qop = perigee.values[Parameter::qop];
-      if (square(qop - start_.qop) > square(0.1F * qop) + perigee.covariance(4, 4) && restarts++ < 2) {
-        start_.qop = qop;
-        continue;
-      }
-      const auto expected = static_cast<float>(ndf);
-      const bool suspect = chi2 > max(options_.outlier_chi2, expected + 0.5F * options_.outlier_chi2);
-      if (states_ == nullptr && (!suspect || outliers >= options_.max_outliers)) break;
-      may_reject_ = suspect && size() - outliers > 4;  // with fewer, there is no telling which hit is wrong
-      sense = outwards;
     }
+    if (!is_sound(perigee) || !is_finite(chi2) || chi2 < 0) return;
     for (int k = 0; states_ != nullptr && k < size(); ++k) {
       if (!is_sound(states_[k])) return;
     }
     track.perigee = perigee;
     track.chi2 = chi2;
-    track.ndf = ndf;
-    track.outlier_count = static_cast<std::int16_t>(outliers);
+    track.ndf = ndf();
+    track.outlier_count = static_cast<std::int16_t>(outlier_count_);
     track.status = FitStatus::ok;
   }
 
   [[nodiscard]] LORENTZ_INLINE bool is_outlier(int k) const { return (outliers_ >> k & 1U) != 0; }
 
  private:
+  enum class Step : std::uint8_t { filter_inwards, filter_outwards, done };
+
+  LORENTZ_INLINE Step after_inwards(const Parameters& perigee) {
+    // Material is crossed at the starting momentum, which must therefore be about right.
+    const float qop = perigee.values[Parameter::qop];
+    if (square(qop - start_.qop) > square(0.15F * qop) + 4 * perigee.covariance(4, 4) && restarts_++ < 2) {
+      start_.qop = qop;
+      return Step::filter_inwards;
+    }
+    const bool suspect = chi2_ > max(options_.outlier_chi2, static_cast<float>(ndf()) + 0.6F * options_.outlier_chi2);
+    // With four hits there is no telling which is wrong.
+    may_reject_ = suspect && outlier_count_ < options_.max_outliers && size() - outlier_count_ > 4;
+    return may_reject_ || states_ != nullptr ? Step::filter_outwards : Step::done;
+  }
+
+  LORENTZ_INLINE Step after_outwards() {
+    if (!may_reject_ || !(worst_chi2_ > options_.outlier_chi2)) return Step::done;
+    outliers_ |= 1U << worst_hit_;
+    ++outlier_count_;
+    return Step::filter_inwards;
+  }
+
+  [[nodiscard]] LORENTZ_INLINE int ndf() const { return 2 * (size() - outlier_count_) - 5; }
   [[nodiscard]] LORENTZ_INLINE int size() const { return candidate_.size; }
   [[nodiscard]] LORENTZ_INLINE const Spacepoint& point(int k) const { return points_[candidate_.hits[k]]; }
-  [[nodiscard]] LORENTZ_INLINE bool on_layer(int k, int layer) const { return k >= 0 && k < size() && point(k).layer == layer; }
+  [[nodiscard]] LORENTZ_INLINE bool on_layer(int k, int layer) const {
+    return k >= 0 && k < size() && point(k).layer == layer;
+  }
 
   [[nodiscard]] LORENTZ_INLINE int layers_with_hits() const {
     int count = 0;
@@ -89,14 +105,15 @@ class Fitter {
     return k;
   }
 
-  LORENTZ_INLINE void scatter(bool is_disc, float material, Sense sense) {
-    const float thickness = material * obliquity(is_disc, state_.position, state_.direction);
-    cross_material(state_, thickness, square(start_.qop), options_.mass, sense);
+  LORENTZ_INLINE void scatter(bool is_disc, float material, Sense sense, float share = 1) {
+    const float thickness =
+        geometry_.thickness(material, is_disc, obliquity(is_disc, state_.position, state_.direction));
+    cross_material(state_, thickness, square(start_.qop), options_.mass, sense, share);
   }
 
   /// Runs through the hits, and through the layers between them that have none.
   LORENTZ_INLINE void filter(Sense sense) {
-    constexpr float inflation = 100;  // enough to forget the start, and little enough for single precision
+    constexpr float inflation = 25;  // enough to forget the start, and little enough for single precision
     int k = sense == inwards ? size() - 1 : 0;
     int other = k;
     while (on_layer(other + sense, point(k).layer)) other += sense;
@@ -125,15 +142,14 @@ class Fitter {
       // The hits of a layer share its material. Both filters meet on the outer side of a hit's share.
       if (empty < 0 && sense == inwards) predicted_[k] = state_;
       const Layer& layer = geometry_.layers[empty < 0 ? layer_index : empty];
-      scatter(layer.is_disc, layer.material * (empty < 0 ? share : 1), sense);
-      if (empty >= 0) continue;
-      if (sense == outwards) smooth(k, hit);
-      if (!is_outlier(k)) {
+      scatter(layer.is_disc, layer.material, sense, empty < 0 ? share : 1);
+      if (empty < 0 && sense == outwards) smooth(k, hit);
+      if (empty < 0 && !is_outlier(k)) {
         const Residual residual(Probe(state_, field_), hit, geometry_.sensors[hit.module]);
         chi2_ += residual.chi2();
         residual.update(state_);
       }
-      k += sense;
+      k += empty < 0 ? sense : 0;
     }
   }
 
@@ -142,13 +158,14 @@ class Fitter {
   LORENTZ_INLINE int empty_layer_before(int target, float& path) {
     const Helix helix = helix_of(state_, field_);
     const float secant = std::sqrt(1 + square(helix.cot_theta));
-    while (true) {
-      const Crossing crossing = navigator_.next(geometry_, helix, 0);
-      if (crossing.layer < 0 || crossing.layer == target || std::fabs(crossing.path * secant) > std::fabs(path)) return -1;
-      if (!crossing.inside) continue;
-      path = crossing.path * secant;
-      return crossing.layer;
+    Crossing crossing;
+    bool before = true;
+    while (before && !crossing.inside) {
+      crossing = navigator_.next(geometry_, helix, 0);
+      before = crossing.layer >= 0 && crossing.layer != target && std::fabs(crossing.path * secant) < std::fabs(path);
     }
+    if (before) path = crossing.path * secant;
+    return before ? crossing.layer : -1;
   }
 
   LORENTZ_INLINE void smooth(int k, const Spacepoint& hit) {
@@ -156,7 +173,7 @@ class Fitter {
     TrackState smoothed = combine(state_, predicted_[k], field_);
     if (!is_outlier(k)) {
       const Residual residual(Probe(smoothed, field_), hit, sensor);
-      if (may_reject_ && residual.chi2() > worst_chi2_) {
+      if (residual.chi2() > worst_chi2_) {
         worst_chi2_ = residual.chi2();
         worst_hit_ = k;
       }
@@ -182,7 +199,8 @@ class Fitter {
       const bool at_pipe = to_pipe < 0;
       propagate(state_, field_, geometry_.field, at_pipe ? to_pipe * secant : path);
       if (empty >= 0 || at_pipe) {
-        scatter(!at_pipe && geometry_.layers[empty].is_disc, at_pipe ? geometry_.beam_pipe.material : geometry_.layers[empty].material, inwards);
+        scatter(!at_pipe && geometry_.layers[empty].is_disc,
+                at_pipe ? geometry_.beam_pipe.material : geometry_.layers[empty].material, inwards);
       } else {
         ++arrivals;
       }
@@ -204,7 +222,7 @@ class Fitter {
   Vec3 field_;
   Navigator navigator_;
   float chi2_ = 0, worst_chi2_ = 0;
-  int worst_hit_ = 0;
+  int worst_hit_ = 0, outlier_count_ = 0, restarts_ = 0;
   bool may_reject_ = false;
 };
 

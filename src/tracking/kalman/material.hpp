@@ -30,18 +30,21 @@ LORENTZ_INLINE float energy_loss(float thickness, float qop_squared, float mass)
 /// How much longer a path through a layer is than the layer is thick.
 LORENTZ_INLINE float obliquity(bool is_disc, Vec3 position, Vec3 direction) {
   constexpr float most = 30;
-  const float cosine = is_disc ? direction.z : (position.x * direction.x + position.y * direction.y) / transverse(position);
+  const float cosine =
+      is_disc ? direction.z : (position.x * direction.x + position.y * direction.y) / transverse(position);
   return 1 / max(std::fabs(cosine), 1 / most);
 }
 
-/// Scatters a state and changes its energy, at the momentum that `qop_squared` gives.
-LORENTZ_INLINE void cross_material(TrackState& state, float thickness, float qop_squared, float mass, Sense sense) {
+/// Scatters a state and changes its energy, at the momentum that `qop_squared` gives, for a share of a layer.
+LORENTZ_INLINE void cross_material(TrackState& state, float thickness, float qop_squared, float mass, Sense sense,
+                                   float share = 1) {
   constexpr float straggling = 0.3F;  // the spread of the energy loss, over its mean
-  const float scattering = scattering_variance(thickness, qop_squared, mass);
+  const float scattering = share * scattering_variance(thickness, qop_squared, mass);
   state.covariance(2, 2) += scattering;
   state.covariance(3, 3) += scattering;
-  const float lost_share = min(
-      energy_loss(thickness, qop_squared, mass) * std::sqrt(qop_squared * (1 + square(mass) * qop_squared)), 0.3F);
+  const float lost_share =
+      min(energy_loss(share * thickness, qop_squared, mass) * std::sqrt(qop_squared * (1 + square(mass) * qop_squared)),
+          0.3F);
   state.covariance(4, 4) += square(straggling * lost_share) * qop_squared;
   state.qop *= 1 + static_cast<float>(sense) * lost_share;
 }

@@ -65,13 +65,16 @@ LORENTZ_INLINE void transport_covariance(Symmetric<5>& covariance, const Matrix<
   LORENTZ_UNROLL
   for (int i = 0; i < Symmetric<4>::size; ++i) covariance.values[i] = block.values[i];
   LORENTZ_UNROLL
-  for (int i = 0; i < 4; ++i) covariance(4, i) = product(i, 4);
+  for (int i = 0; i < 4; ++i) {
+    covariance(4, i) = product(i, 4);
+    covariance(i, i) *= 1 + 5e-7F;  // rounds up, so that strong correlations leave the matrix positive
+  }
 }
 
 /// Moves a state and its covariance by a path of either sign. `field` is the field at the state, before and after.
 ///
-/// Each step is a helix in the mean of the field at two Gauss points, displaced for their difference: fourth order,
-/// as a Runge-Kutta step is, and exact where the field is uniform. The covariance ignores the field's gradient.
+/// Each step is a helix in the mean of the field at two Gauss points, turned and displaced for their difference (a
+/// Magnus step). It is exact where the field is uniform. The covariance ignores the field's gradient.
 LORENTZ_INLINE void propagate(TrackState& state, Vec3& field, const FieldView& map, float path) {
   constexpr float max_angle = 0.6F;
   constexpr float max_step = 600;
@@ -86,8 +89,9 @@ LORENTZ_INLINE void propagate(TrackState& state, Vec3& field, const FieldView& m
     const Vec3 early = sample((0.5F - gauss) * step);
     const Vec3 late = sample((0.5F + gauss) * step);
     const Vec3 mean = 0.5F * (early + late);
+    const Vec3 twist = (curvature_per_tesla * state.qop * step * gauss / 2) * cross(early, late);
     const Vec3 heading = state.direction + (step / 2) * bend;
-    transport_covariance(state.covariance, helix_step(state, mean, step));
+    transport_covariance(state.covariance, helix_step(state, mean + twist, step));
     state.position = state.position - (state.qop * square(step) * gauss / 2) * bending(heading, late - early);
     field = mean + (0.25F / gauss) * (late - early);
   }

@@ -38,45 +38,47 @@ struct Navigator {
   LORENTZ_INLINE Crossing next(const GeometryView& geometry, const Helix& helix, float margin = 0.02F) {
     constexpr float max_turn = 1.6F;
     const auto way = static_cast<float>(sense);
-    if (!(helix.outward() > 0)) return {};
     // Inwards, the path ends at the beam.
-    const float reach = min(max_turn / max(std::fabs(helix.curvature), 1e-9F),
-                            sense == inwards ? 1.2F * helix.outward() : unreachable);
+    const float reach =
+        min(max_turn / max(std::fabs(helix.curvature), 1e-9F), sense == inwards ? 1.2F * helix.outward() : 1e9F);
     const float per_cot = 1 / helix.cot_theta;
-    while (true) {
-      const bool cylinders_left = cylinder >= 0 && cylinder < geometry.cylinders;
-      const float to_cylinder = cylinders_left ? helix.path_to_radius(geometry.layers[cylinder].position) : unreachable;
-      const float limit = to_cylinder == unreachable ? reach : min(reach, way * to_cylinder);
+    // A track that is nearly across the beam may have changed its mind about z; it meets no disc.
+    const bool heads_on = helix.cot_theta * static_cast<float>(disc_step) * way > 0;
+    const auto path_to_cylinder = [&] {
+      return cylinder >= 0 && cylinder < geometry.cylinders ? helix.path_to_radius(geometry.layers[cylinder].position)
+                                                            : unreachable;
+    };
 
-      // A track that is nearly across the beam may have changed its mind about z; it meets no disc.
-      const bool heads_on = helix.cot_theta * static_cast<float>(disc_step) * way > 0;
-      while (heads_on && disc >= geometry.cylinders && disc < geometry.layer_count) {
-        const Layer& layer = geometry.layers[disc];
-        const float path = (layer.position - helix.position.z) * per_cot;
-        if (!(way * path <= limit)) break;
-        const int index = disc;
-        disc = static_cast<std::int16_t>(disc + disc_step);
-        const float slack = margin * std::fabs(path) + layer.half_thickness * std::fabs(per_cot);
-        const float depth = depth_in(layer, transverse(helix.after(path).position));
-        if (depth > -slack) return {index, path, depth > slack};
+    // One loop with one way out, so that a warp's threads leave it together.
+    Crossing crossing;
+    float to_cylinder = path_to_cylinder();
+    for (bool more = helix.outward() > 0; more;) {
+      const float limit = to_cylinder == unreachable ? unreachable : way * to_cylinder;
+      const bool discs_left = heads_on && disc >= geometry.cylinders && disc < geometry.layer_count;
+      const float to_disc =
+          discs_left ? (geometry.layers[disc].position - helix.position.z) * per_cot : way * unreachable;
+      const bool is_disc = way * to_disc < limit;
+      const float path = is_disc ? to_disc : to_cylinder;
+      more = (is_disc ? way * to_disc : limit) <= reach;
+      if (more) {
+        const int index = is_disc ? disc : cylinder;
+        const Layer& layer = geometry.layers[index];
+        const float along =
+            is_disc ? transverse(helix.after(path).position) : helix.position.z + path * helix.cot_theta;
+        const float slope = std::fabs(is_disc ? per_cot : helix.cot_theta);
+        const float slack = margin * std::fabs(path) * (is_disc ? 1 : 1 + slope) + layer.half_thickness * slope;
+        const float depth = min(along - layer.low, layer.high - along);
+        disc = static_cast<std::int16_t>(disc + (is_disc ? disc_step : 0));
+        cylinder = static_cast<std::int16_t>(cylinder + (is_disc ? 0 : sense));
+        more = !(depth > -slack);
+        if (!more) crossing = {index, path, depth > slack};
+        if (more && !is_disc) to_cylinder = path_to_cylinder();
       }
-
-      if (to_cylinder == unreachable || !(way * to_cylinder <= reach)) return {};
-      const int index = cylinder;
-      const Layer& layer = geometry.layers[index];
-      cylinder = static_cast<std::int16_t>(cylinder + sense);
-      const float slack = margin * std::fabs(to_cylinder) * (1 + std::fabs(helix.cot_theta)) +
-                          layer.half_thickness * std::fabs(helix.cot_theta);
-      const float depth = depth_in(layer, helix.position.z + to_cylinder * helix.cot_theta);
-      if (depth > -slack) return {index, to_cylinder, depth > slack};
     }
+    return crossing;
   }
 
  private:
-  LORENTZ_INLINE static float depth_in(const Layer& layer, float along) {
-    return min(along - layer.low, layer.high - along);
-  }
-
   LORENTZ_INLINE static int first_above(const GeometryView& geometry, int begin, int end, float position) {
     while (begin < end) {
       const int middle = (begin + end) / 2;

@@ -27,14 +27,15 @@ LORENTZ_INLINE Window window_on(const Layer& layer, const Helix& helix, float ha
   const float half_path = (layer.half_thickness + (layer.is_disc ? half_z : spread)) * std::fabs(per_slope);
 
   const float along = layer.is_disc ? radius + path * cosine : helix.position.z + path * helix.cot_theta;
-  const float half_along = layer.is_disc ? half_path * cosine + spread : half_path * std::fabs(helix.cot_theta) + half_z;
+  const float half_along =
+      layer.is_disc ? half_path * cosine + spread : half_path * std::fabs(helix.cot_theta) + half_z;
   return {fast_atan2(helix.position.y, helix.position.x) + path * sine * per_radius,
           (half_aside * cosine + half_path * std::fabs(sine)) * per_radius, along - half_along, along + half_along};
 }
 
 /// Calls visit(index) for the hits in the bins that the window touches: all, or one lane's share of them.
 template <int Lanes = 1, class Visit>
-LORENTZ_INLINE void for_each_hit(const Hits& hits, const Layer& layer, const Window& window, const Visit& visit,
+LORENTZ_INLINE void for_each_hit(const int* bin_start, const Layer& layer, const Window& window, const Visit& visit,
                                  int lane = 0) {
   const int first_row = layer.row(window.low);
   const int rows = layer.row(window.high) - first_row + 1;
@@ -43,8 +44,8 @@ LORENTZ_INLINE void for_each_hit(const Hits& hits, const Layer& layer, const Win
   const int last_column = Layer::column(phi + half_phi);
   for (int column = Layer::column(phi - half_phi); column <= last_column; ++column) {
     const int bin = layer.bin(column, first_row);
-    const int end = hits.bin_start(bin + rows);
-    for (int i = hits.bin_start(bin) + lane; i < end; i += Lanes) visit(i);
+    const int end = bin_start[bin + rows];
+    for (int i = bin_start[bin] + lane; i < end; i += Lanes) visit(i);
   }
 }
 

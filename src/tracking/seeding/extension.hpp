@@ -26,19 +26,20 @@ struct SeedContext {
   const Hits& hits;
   const Span<const std::uint8_t>& used;
   const SeedOptions& options;
-  float occupancy;
-  float inverse_pt_per_curvature;
-  float max_curvature;
+  float curvature_at_1_gev;
+  float max_curvature = curvature_at_1_gev / options.min_pt;
+  float occupancy = detail::occupancy(geometry, hits);
 
   /// The variance of the kink across the beam where a helix crosses a layer.
   [[nodiscard]] LORENTZ_INLINE float kink_variance(const Layer& layer, float cot_theta, Curvature curvature) const {
     constexpr float log_term = 0.9F;  // Highland's correction for thin layers, and a margin for slow particles
     constexpr float stiffest = 0.3F;  // 1 / GeV: below this, the approximations here outweigh scattering
     const float inverse_pt_squared =
-        min(square(curvature.value) + curvature.variance, square(max_curvature)) * square(inverse_pt_per_curvature);
+        min(square(curvature.value) + curvature.variance, square(max_curvature)) / square(curvature_at_1_gev);
     const float secant = std::sqrt(1 + square(cot_theta));
     const float obliquity = layer.is_disc ? secant / max(std::fabs(cot_theta), 0.3F) : secant;
-    return square(highland_momentum * log_term) * layer.material * obliquity * (inverse_pt_squared + square(stiffest));
+    return square(highland_momentum * log_term) * geometry.thickness(layer.material, layer.is_disc, obliquity) *
+           (inverse_pt_squared + square(stiffest));
   }
 };
 
@@ -79,8 +80,9 @@ LORENTZ_INLINE void extend(const SeedContext& context, const Pair& pair, Vec3 ne
     const float weight_z = 1 / variance_z;
 
     bool any = false;
-    const Window window = window_on(layer, there, std::sqrt(max_chi2 * variance_aside), std::sqrt(max_chi2 * variance_z));
-    for_each_hit(context.hits, layer, window, [&](int index) {
+    const Window window =
+        window_on(layer, there, std::sqrt(max_chi2 * variance_aside), std::sqrt(max_chi2 * variance_z));
+    for_each_hit(context.hits.bin_start.data(), layer, window, [&](int index) {
       const Spacepoint& point = context.hits.points[index];
       const Vec3 d = point.position - there.position;
       const float ahead = d.x * there.tx + d.y * there.ty;

@@ -1,7 +1,7 @@
 #include "lorentz/core/error.hpp"
 #include "lorentz/tracking/stages.hpp"
 
-#include "core/parallel.hpp"
+#include "core/queue.hpp"
 #include "tracking/candidate_check.hpp"
 #include "tracking/seeding/triplets.hpp"
 
@@ -13,32 +13,54 @@ using namespace lorentz::detail;
 
 /// Threads that share one middle hit.
 constexpr int lanes = runs_on_host ? 1 : 4;
+constexpr int hits_per_slice = 400000;
 
 Span<const std::uint8_t> mark_used(const ExecutionSpace& space, const Hits& hits, const List<const Candidate>& known,
                                    Workspace& workspace) {
   const auto used = workspace.array<std::uint8_t>(space, "lorentz::tracking::used_hits", hits.points.capacity());
   const CandidateCheck check(workspace);
   clear(space, used);
-  for_each(
+  for_each<LightPolicy, hit_lanes>(
       space, "lorentz::tracking::mark_used_hits", known.extent, KOKKOS_LAMBDA(int i) {
-        if (!check.passes(known[i], i, hits.points.size())) return;
-        for (int k = 0; k < known[i].size; ++k) used(known[i].hits[k]) = 1;
+        check.for_each_hit(known[i / hit_lanes], i, hits.points.size(), [&](int hit) { used(hit) = 1; });
       });
   return used;
 }
 
+/// Finds the best confirmed triplet of every `slices`-th middle hit.
 void search(const ExecutionSpace& space, const GeometryView& geometry, const Hits& hits,
-            const Span<const std::uint8_t>& used, const SeedOptions& options, const Span<std::uint64_t>& best) {
-  for_each<HeavyPolicy, lanes>(
-      space, "lorentz::tracking::find_triplets", hits.points.extent, KOKKOS_LAMBDA(int i) {
-        const int index = i / lanes;
-        const Spacepoint middle = hits.points[index];
-        if (used(index) != 0 || geometry.layers[middle.layer].pitch > options.max_pitch) return;
-        const float curvature_at_1_gev = curvature_per_tesla * max(std::fabs(geometry.field.at(middle.position).z), 0.01F);
-        const SeedContext context{
-            geometry, hits, used, options, occupancy(geometry, hits), 1 / curvature_at_1_gev, curvature_at_1_gev / options.min_pt};
-        const TripletKey key = best_triplet<lanes>(context, middle, i % lanes);
-        if (key.bits != 0) Kokkos::atomic_max(&best(index), key.bits);
+            const Span<const std::uint8_t>& used, const SeedOptions& options, int slice, int slices,
+            const Span<std::uint64_t>& best, Workspace& workspace) {
+  const int capacity = hits.points.capacity();
+  const Queue<Doublet> doublets(space, workspace, "lorentz::tracking::doublets", "lorentz::tracking::doublet_counts",
+                                4 * capacity);
+  const Queue<Triplet> triplets(space, workspace, "lorentz::tracking::triplets", "lorentz::tracking::triplet_counts",
+                                capacity);
+  for_each<UnevenPolicy, lanes>(
+      space, "lorentz::tracking::find_doublets", {capacity / slices + 1}, KOKKOS_LAMBDA(int i) {
+        const int index = i / lanes * slices + slice;
+        if (index >= hits.points.size() || used(index) != 0) return;
+        const Spacepoint& middle = hits.points[index];
+        if (geometry.layers[middle.layer].pitch > options.max_pitch) return;
+        const float tesla = max(std::fabs(geometry.field.at(middle.position).z), 0.01F);
+        find_doublets<lanes>({geometry, hits, used, options, curvature_per_tesla * tesla}, index, i % lanes,
+                             [&](const Doublet& doublet) { doublets.push(i, doublet); });
+      });
+  for_each<UnevenPolicy>(
+      space, "lorentz::tracking::find_triplets", doublets.places(), KOKKOS_LAMBDA(int i) {
+        if (!doublets.holds(i)) return;
+        find_triplets(
+            {geometry, hits, used, options, doublets[i].curvature_at_1_gev}, doublets[i],
+            [&](int inner, float score, Curvature curvature) { triplets.push(i, {i, inner, score, curvature}); });
+      });
+  for_each<UnevenPolicy>(
+      space, "lorentz::tracking::confirm_triplets", triplets.places(), KOKKOS_LAMBDA(int i) {
+        if (!triplets.holds(i)) return;
+        const Triplet triplet = triplets[i];
+        const Doublet doublet = doublets[triplet.doublet];
+        const float score = confirm({geometry, hits, used, options, doublet.curvature_at_1_gev}, doublet, triplet);
+        if (score > options.min_score)
+          Kokkos::atomic_max(&best(doublet.middle), TripletKey::of(score, triplet.inner, doublet.outer).bits);
       });
 }
 
@@ -75,7 +97,8 @@ void drop_duplicates(const ExecutionSpace& space, const Hits& hits, const Span<c
       space, "lorentz::tracking::claim_seed_hits", hits.points.extent, KOKKOS_LAMBDA(int i) {
         if (best(i) == 0) return;
         const Seed seed = seed_at(i);
-        const std::uint64_t bid = static_cast<std::uint64_t>(~bits_of(hits.points[i].radius)) << 32 | static_cast<unsigned>(i);
+        const std::uint64_t bid =
+            static_cast<std::uint64_t>(~bits_of(hits.points[i].radius)) << 32 | static_cast<unsigned>(i);
         for (const int hit : {seed.inner, seed.middle, seed.outer}) Kokkos::atomic_max(&claim(hit), bid);
       });
   for_each(
@@ -116,7 +139,11 @@ List<Seed> find_seeds(const ExecutionSpace& space, const Detector& detector, con
     const auto keys = workspace.array<std::uint64_t>(space, "lorentz::tracking::seed_keys", 2 * capacity);
     const Span<std::uint64_t> best(keys.data(), capacity);
     clear(space, keys);
-    search(space, detector.view(), hits, mark_used(space, hits, known, workspace), options, best);
+    const auto used = mark_used(space, hits, known, workspace);
+    // Doublets grow as the square of the hits, so a large event goes through the queues a slice at a time.
+    const int slices = 1 + static_cast<int>(square(static_cast<double>(capacity) / hits_per_slice));
+    for (int slice = 0; slice < slices; ++slice)
+      search(space, detector.view(), hits, used, options, slice, slices, best, workspace);
     drop_duplicates(space, hits, best, Span<std::uint64_t>(keys.data() + capacity, capacity), seeds, workspace);
     return seeds;
   });

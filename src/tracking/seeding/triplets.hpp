@@ -1,7 +1,8 @@
 #pragma once
 
-// The search for the best triplet round one middle hit.
+// The three steps of the search: doublets, triplets, and a fourth hit that confirms a triplet.
 
+#include "core/warp.hpp"
 #include "tracking/seeding/extension.hpp"
 
 namespace lorentz::tracking::detail {
@@ -30,9 +31,11 @@ struct OuterLayers {
     bool has_inner = false;
     for (int end = -1; end <= 1; ++end) {
       const float cot_theta = (middle.position.z - static_cast<float>(end) * context.options.max_z0) / middle.radius;
-      const Helix line{middle.position, middle.position.x / middle.radius, middle.position.y / middle.radius, cot_theta, 0};
-      has_inner = has_inner ||
-                  Navigator(geometry, middle.layer, middle.position, cot_theta > 0, inwards).next(geometry, line).layer >= 0;
+      const Helix line{middle.position, middle.position.x / middle.radius, middle.position.y / middle.radius, cot_theta,
+                       0};
+      has_inner =
+          has_inner ||
+          Navigator(geometry, middle.layer, middle.position, cot_theta > 0, inwards).next(geometry, line).layer >= 0;
       Navigator navigator(geometry, middle.layer, middle.position, cot_theta > 0, outwards);
       for (int crossed = 0; crossed <= context.options.skipped_layers;) {
         const Crossing crossing = navigator.next(geometry, line);
@@ -54,7 +57,8 @@ struct OuterLayers {
 };
 
 /// Where on a layer the tracks from the luminous region through a middle hit arrive. `max_d0` includes scattering.
-LORENTZ_INLINE Window outer_window(const SeedContext& context, const Spacepoint& middle, const Layer& layer, float max_d0) {
+LORENTZ_INLINE Window outer_window(const SeedContext& context, const Spacepoint& middle, const Layer& layer,
+                                   float max_d0) {
   const float z = middle.position.z;
   const float max_z0 = context.options.max_z0;
   const float half_curvature = context.max_curvature / 2;
@@ -88,60 +92,90 @@ LORENTZ_INLINE Pair pair_of(Vec3 inner, Vec3 outer) {
   return {chord.x / length, chord.y / length, length, chord.z};
 }
 
-/// The curvature of the circle from the beam through a pair whose outer hit is at `outer`.
+/// The curvature of the circle from the beam through a pair.
 LORENTZ_INLINE float curvature_from_beam(const Pair& pair, Vec3 inner, float inner_radius, float outer_radius) {
   return 2 * (inner.x * pair.chord_y - inner.y * pair.chord_x) / (inner_radius * outer_radius);
 }
 
-/// Pairs a middle hit with each outer hit that points at the luminous region, extends the pair inwards to a triplet,
-/// and the triplet outwards to a fourth hit. Each lane takes its share of the outer hits.
-template <int Lanes>
-LORENTZ_INLINE TripletKey best_triplet(const SeedContext& context, const Spacepoint& middle, int lane) {
+/// A middle hit and an outer one that point at the luminous region.
+struct Doublet {
+  int middle, outer;
+  float curvature_at_1_gev;
+  Navigator inward;
+};
+
+struct Triplet {
+  int doublet, inner;
+  float score;
+  Curvature curvature;
+};
+
+/// Scattering further in makes a track seem to miss the beam, by about this share of the radius for each unit of kink.
+inline constexpr float miss_per_kink = 0.6F;
+
+/// Calls found(doublet) for a middle hit's doublets: all, or one lane's share of them.
+template <int Lanes, class Found>
+LORENTZ_INLINE void find_doublets(const SeedContext& context, int index, int lane, const Found& found) {
   const GeometryView& geometry = context.geometry;
-  const SeedOptions& options = context.options;
-  const Layer& middle_layer = geometry.layers[middle.layer];
+  const Spacepoint middle = context.hits.points[index];
+  const lorentz::detail::Warp warp;
   const OuterLayers outer_layers(context, middle);
-  if (outer_layers.size == 0) return {};
+  warp.rejoin();
+  if (outer_layers.size == 0) return;
   const Navigator inward[2] = {{geometry, middle.layer, middle.position, false, inwards},
                                {geometry, middle.layer, middle.position, true, inwards}};
+  const float kink =
+      context.kink_variance(geometry.layers[middle.layer], middle.position.z / middle.radius, {context.max_curvature});
+  const float max_d0 = context.options.max_d0 + 2 * miss_per_kink * middle.radius * std::sqrt(kink);
 
-  // Scattering further in makes a track seem to miss the beam, by about this for each unit of kink.
-  const float lever = 0.6F * middle.radius;
-  const float d0_variance = square(options.max_d0) / options.max_chi2;
-  const float cot_guess = middle.position.z / middle.radius;
-  const float max_d0 = options.max_d0 + 2 * lever * std::sqrt(context.kink_variance(middle_layer, cot_guess, {context.max_curvature}));
-
-  std::uint64_t best = 0;
   const auto try_outer = [&](int outer_index) {
     const Spacepoint& outer = context.hits.points[outer_index];
     const Pair pair = pair_of(middle.position, outer.position);
-    const float per_d0 = 2 / (middle.radius * outer.radius);
-    Curvature curvature{curvature_from_beam(pair, middle.position, middle.radius, outer.radius)};
-    if (!(std::fabs(curvature.value) < context.max_curvature + max_d0 * per_d0)) return;
-    const float cot_theta = pair.rise / arc(pair.length, curvature.value);
-    const float z0 = middle.position.z - cot_theta * arc(middle.radius, curvature.value);
-    if (!(std::fabs(z0) < options.max_z0) || outer.radius <= middle.radius || context.used(outer_index) != 0) return;
-
-    const float direction_variance = context.kink_variance(middle_layer, cot_theta, curvature) * square(lever) +
-                                     2 * middle_layer.variance_phi * square(middle.radius / pair.length);
-    curvature.variance = (d0_variance + direction_variance) * square(per_d0);
-    extend(context, pair, middle.position, middle_layer, curvature, cot_theta > 0 ? inward[1] : inward[0],
-           [&](int inner_index, float inner_score, Curvature refined) {
-             const float excess = std::fabs(refined.value) - context.max_curvature;
-             if (excess > 0 && square(excess) > refined.variance) return;
-             extend(context, pair, outer.position, geometry.layers[outer.layer], refined,
-                    Navigator(geometry, outer.layer, outer.position, cot_theta > 0, outwards),
-                    [&](int, float fourth_score, Curvature) {
-                      const float score = inner_score + fourth_score;
-                      if (score > options.min_score) best = max(best, TripletKey::of(score, inner_index, outer_index).bits);
-                    });
-           });
+    const float curvature = curvature_from_beam(pair, middle.position, middle.radius, outer.radius);
+    const float z0 = middle.position.z - pair.rise * arc(middle.radius, curvature) / arc(pair.length, curvature);
+    if ((std::fabs(curvature) - context.max_curvature) * middle.radius * outer.radius < 2 * max_d0 &&
+        std::fabs(z0) < context.options.max_z0 && outer.radius > middle.radius && context.used(outer_index) == 0) {
+      found(Doublet{index, outer_index, context.curvature_at_1_gev, pair.rise > 0 ? inward[1] : inward[0]});
+    }
   };
   for (int i = 0; i < outer_layers.size; ++i) {
     const Layer& layer = geometry.layers[outer_layers.layers[i]];
-    for_each_hit<Lanes>(context.hits, layer, outer_window(context, middle, layer, max_d0), try_outer, lane);
+    for_each_hit<Lanes>(context.hits.bin_start.data(), layer, outer_window(context, middle, layer, max_d0), try_outer,
+                        lane);
   }
-  return {best};
+}
+
+/// Calls found(inner, score, curvature) for each hit further in that continues a doublet.
+template <class Found>
+LORENTZ_INLINE void find_triplets(const SeedContext& context, const Doublet& doublet, const Found& found) {
+  const Spacepoint& middle = context.hits.points[doublet.middle];
+  const Spacepoint& outer = context.hits.points[doublet.outer];
+  const Layer& layer = context.geometry.layers[middle.layer];
+  const Pair pair = pair_of(middle.position, outer.position);
+
+  // The curvature is only known for as far as the track's distance from the beam is.
+  Curvature curvature{curvature_from_beam(pair, middle.position, middle.radius, outer.radius)};
+  const float d0_variance =
+      square(context.options.max_d0) / context.options.max_chi2 +
+      context.kink_variance(layer, pair.rise / pair.length, curvature) * square(miss_per_kink * middle.radius) +
+      2 * layer.variance_phi * square(middle.radius / pair.length);
+  curvature.variance = d0_variance * square(2 / (middle.radius * outer.radius));
+  extend(context, pair, middle.position, layer, curvature, doublet.inward,
+         [&](int inner, float score, Curvature refined) {
+           const float excess = std::fabs(refined.value) - context.max_curvature;
+           if (excess < 0 || square(excess) < refined.variance) found(inner, score, refined);
+         });
+}
+
+/// A triplet's score with that of its best fourth hit; very low if it has none.
+LORENTZ_INLINE float confirm(const SeedContext& context, const Doublet& doublet, const Triplet& triplet) {
+  const Spacepoint& outer = context.hits.points[doublet.outer];
+  const Pair pair = pair_of(context.hits.points[doublet.middle].position, outer.position);
+  float best = -unreachable;
+  extend(context, pair, outer.position, context.geometry.layers[outer.layer], triplet.curvature,
+         Navigator(context.geometry, outer.layer, outer.position, pair.rise > 0, outwards),
+         [&](int, float score, Curvature) { best = max(best, score); });
+  return triplet.score + best;
 }
 
 }  // namespace lorentz::tracking::detail

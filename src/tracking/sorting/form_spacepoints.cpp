@@ -6,7 +6,7 @@ namespace lorentz::tracking {
 namespace {
 
 Hits enqueue(const ExecutionSpace& space, const Sensor* sensors, const SortedMeasurements& sorted,
-                         Workspace& workspace) {
+             Workspace& workspace) {
   const auto measurements = sorted.measurements;
   const auto points = workspace.array<Spacepoint>(space, "lorentz::tracking::spacepoints", measurements.capacity());
   lorentz::detail::for_each(
@@ -23,8 +23,7 @@ Hits enqueue(const ExecutionSpace& space, const Sensor* sensors, const SortedMea
 
 Hits form_spacepoints(const ExecutionSpace& space, const Detector& detector, const SortedMeasurements& sorted,
                       Workspace& workspace) {
-  return workspace.complete(space,
-                            [&] { return enqueue(space, detector.view().sensors, sorted, workspace); });
+  return workspace.complete(space, [&] { return enqueue(space, detector.view().sensors, sorted, workspace); });
 }
 
 }  // namespace lorentz::tracking

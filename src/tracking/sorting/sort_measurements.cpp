@@ -29,7 +29,7 @@ LORENTZ_INLINE bool precedes(const Measurement& a, int index_a, const Measuremen
 
 /// A counting sort by bin, then each measurement's rank among the few of its bin.
 SortedMeasurements enqueue(const ExecutionSpace& space, const GeometryView& geometry,
-                                const List<const Measurement>& input, Workspace& workspace) {
+                           const List<const Measurement>& input, Workspace& workspace) {
   const int capacity = input.capacity();
   const int bins = geometry.bins;
   const auto start = workspace.array<int>(space, "lorentz::tracking::bin_start", bins + 1);
