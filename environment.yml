@@ -10,6 +10,7 @@ dependencies:
   - kokkos >=4.7
   - kokkos-kernels
   - zlib
+  - fftw
   - fmt >=9
   - cli11
   - nlohmann_json

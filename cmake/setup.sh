@@ -49,7 +49,7 @@ set_up() {
   [[ ! -e build/conda/.complete ]] || use_conda
   configure "$@" && return
   if command -v apt-get >/dev/null; then
-    install_packages g++ cmake ninja-build zlib1g-dev libfmt-dev libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev
+    install_packages g++ cmake ninja-build zlib1g-dev libfftw3-dev libfmt-dev libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev
     configure --fresh "$@" && return
   fi
   if grep -qsx ID=debian /etc/os-release || [[ ${LORENTZ_DEBS:-} ]]; then

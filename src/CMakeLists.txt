@@ -1,10 +1,12 @@
 lorentz_add_component(core Kokkos::kokkos)
 lorentz_add_component(tracking Lorentz::core)
 lorentz_add_component(simulation Lorentz::tracking)
-lorentz_add_component(io Lorentz::simulation)
+lorentz_add_component(ewald Lorentz::core)
+target_link_libraries(lorentz_ewald PRIVATE ${lorentz_fft_libraries})
+lorentz_add_component(io Lorentz::simulation Lorentz::ewald)
 target_link_libraries(lorentz_io PRIVATE ZLIB::ZLIB $<BUILD_INTERFACE:fmt::fmt-header-only>)
 
-lorentz_host_only(io/*.cpp simulation/*.cpp cli/*.cpp)
+lorentz_host_only(ewald/model/*.cpp io/*.cpp simulation/*.cpp cli/*.cpp)
 
 if(lorentz_uses_nvcc)
   # Division and square roots to two units in the last place. NaN and infinity behave as ever.

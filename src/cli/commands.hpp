@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "lorentz/ewald/options.hpp"
 #include "lorentz/simulation/simulator.hpp"
 
 namespace lorentz::cli {
@@ -47,9 +48,35 @@ struct BenchCommand {
   double seconds = 2;
 };
 
+struct InfoCommand {};
+
+/// What `ewald` and `bench ewald` share.
+struct Electrostatics {
+  std::string file{};
+  std::optional<double> tolerance{}, cutoff{};
+  double coulomb_constant = ewald::coulomb_ev_angstrom;
+  std::string precision{};
+  std::vector<int> replicate = {1, 1, 1};
+};
+
+struct EwaldCommand {
+  Electrostatics electrostatics{.precision = "double"};
+  std::string exclusions, out;
+  double dielectric = 1;
+};
+
+struct EwaldBenchCommand {
+  Electrostatics electrostatics{.precision = "single"};
+  double rms_error = 4.767e-4;  ///< 0.46 kJ/mol/nm in eV/Å: that of GROMACS's defaults on water
+  bool shuffle = false;
+  int steps = 200;
+};
+
+int run(const Setting& setting, const EwaldCommand& command);
+int run(const Setting& setting, const EwaldBenchCommand& command);
 int run(const Setting& setting, const TrackCommand& command);
 int run(const Setting& setting, const SimulateCommand& command);
 int run(const Setting& setting, const BenchCommand& command);
-int info(const Setting& setting);
+int run(const Setting& setting, const InfoCommand& command);
 
 }  // namespace lorentz::cli

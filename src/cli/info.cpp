@@ -5,7 +5,7 @@
 
 namespace lorentz::cli {
 
-int info(const Setting& setting) {
+int run(const Setting& setting, const InfoCommand& /*command*/) {
   const int threads = Runtime().threads();
   Report report;
   report.json = {{"version", LORENTZ_VERSION},

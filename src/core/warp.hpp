@@ -1,6 +1,8 @@
 #pragma once
 
-#include "lorentz/core/macros.hpp"
+// Hints to the CUDA compiler that Kokkos has no word for.
+
+#include "lorentz/core/list.hpp"
 
 namespace lorentz::detail {
 
@@ -20,5 +22,16 @@ class Warp {
   LORENTZ_INLINE void rejoin() const {}
 #endif
 };
+
+/// An atomic addition in team scratch. Told where the word is, CUDA uses its quick shared-memory instruction.
+template <class Word>
+LORENTZ_INLINE void add_in_scratch(Word* word, Word value) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isShared(word));
+  atomicAdd(reinterpret_cast<std::conditional_t<sizeof(Word) == 4, unsigned, unsigned long long>*>(word), value);
+#else
+  Kokkos::atomic_add(word, value);
+#endif
+}
 
 }  // namespace lorentz::detail

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "io/text_file.hpp"
+
 namespace lorentz::io::detail {
 
 /// Reads named columns of numbers from a text table, plain or gzipped.
@@ -14,8 +16,6 @@ namespace lorentz::io::detail {
 /// (comma, semicolon, tab or spaces) holds for the file. Empty rows and lines that start with # are passed over.
 class TableReader {
  public:
-  static constexpr std::size_t max_bytes = std::size_t{1} << 30;
-
   /// Columns are numbered as they are listed here, the required ones first.
   TableReader(const std::filesystem::path& file, const std::vector<std::string>& required,
               const std::vector<std::string>& optional = {});
@@ -24,7 +24,7 @@ class TableReader {
   bool next();
 
   [[nodiscard]] bool has(int column) const { return places_[column] >= 0; }
-  [[nodiscard]] int line() const { return line_; }
+  [[nodiscard]] int line() const { return text_.line(); }
 
   /// A finite number.
   [[nodiscard]] float real(int column) const;
@@ -32,22 +32,19 @@ class TableReader {
   [[nodiscard]] int integer(int column, int low, int high) const;
 
   /// Throws an InputError that names the file and the current line.
-  [[noreturn]] void fail(const std::string& cause) const;
+  [[noreturn]] void fail(const std::string& cause) const { text_.fail(cause); }
 
  private:
-  bool next_line();
-  void split();
+  void split(std::string_view row);
   void find_header(std::size_t required);
   [[nodiscard]] double number(int column) const;
   [[noreturn]] void fail(int column, const std::string& cause) const;
 
-  std::string file_, text_;
+  TextFile text_;
   std::vector<std::string> names_;
   std::vector<int> places_;  // of each column among a row's fields; -1 if absent
-  std::size_t offset_ = 0, width_ = 0;
-  int line_ = 0;
+  std::size_t width_ = 0;
   char separator_ = ',';
-  std::string_view row_;
   std::vector<std::string_view> fields_;
 };
 

@@ -107,6 +107,7 @@ TEST(Clusters, HaveErrorsByShape) {
 
 TEST(Clusters, CanFillAWholeModule) {
   std::vector<Cell> cells;
+  cells.reserve(336 * 1280);
   for (int i = 0; i < 336 * 1280; ++i)
     cells.push_back({3, static_cast<std::uint16_t>(i % 336), static_cast<std::uint16_t>(i / 336), 1});
   const std::vector<Measurement> found = run(cells).measurements;

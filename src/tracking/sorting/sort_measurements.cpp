@@ -1,14 +1,12 @@
 #include "lorentz/core/error.hpp"
 #include "lorentz/tracking/stages.hpp"
 
-#include "core/parallel.hpp"
+#include "core/counting_sort.hpp"
 
 namespace lorentz::tracking {
 namespace {
 
 using namespace lorentz::detail;
-
-constexpr int refused = -1;
 
 LORENTZ_INLINE bool is_usable(const Measurement& m, const Sensor& sensor) {
   // Some slack, for positions that were smeared or shifted over the edge.
@@ -31,52 +29,36 @@ LORENTZ_INLINE bool precedes(const Measurement& a, int index_a, const Measuremen
 SortedMeasurements enqueue(const ExecutionSpace& space, const GeometryView& geometry,
                            const List<const Measurement>& input, Workspace& workspace) {
   const int capacity = input.capacity();
-  const int bins = geometry.bins;
-  const auto start = workspace.array<int>(space, "lorentz::tracking::bin_start", bins + 1);
-  const auto bin_of = workspace.array<int>(space, "lorentz::tracking::bin_of_measurement", capacity);
-  const auto arrival = workspace.array<int>(space, "lorentz::tracking::arrival_in_bin", capacity);
-  const auto by_bin = workspace.array<int>(space, "lorentz::tracking::measurements_by_bin", capacity);
+  const Bins bins{workspace.array<int>(space, "lorentz::tracking::bin_start", geometry.bins + 1),
+                  workspace.array<int>(space, "lorentz::tracking::measurements_by_bin", capacity),
+                  workspace.array<int>(space, "lorentz::tracking::bin_of_measurement", capacity),
+                  workspace.array<int>(space, "lorentz::tracking::arrival_in_bin", capacity)};
   const auto sorted = workspace.list<Measurement>(space, "lorentz::tracking::sorted_measurements", capacity);
   const Fault unknown_module = workspace.fault("measurement", "is on an unknown module");
   const Fault unusable = workspace.fault("measurement", "is outside its module, or has no finite, positive variance");
 
-  clear(space, start);
-  for_each(
-      space, "lorentz::tracking::bin_measurements", input.extent, KOKKOS_LAMBDA(int i) {
+  counting_sort(
+      space, "lorentz::tracking::bin_measurements", input.extent, bins, KOKKOS_LAMBDA(int i) {
         const Measurement m = input[i];
-        bin_of(i) = refused;
-        if (m.module < 0 || m.module >= geometry.sensor_count) return unknown_module.raise(i);
+        const bool known = m.module >= 0 && m.module < geometry.sensor_count;
+        if (!known || !is_usable(m, geometry.sensors[m.module])) {
+          (known ? unusable : unknown_module).raise(i);
+          return int{Bins::left_out};
+        }
         const Sensor& sensor = geometry.sensors[m.module];
-        if (!is_usable(m, sensor)) return unusable.raise(i);
         const Layer& layer = geometry.layers[sensor.layer];
         const Vec3 point = sensor.to_global(m.u, m.v);
-        bin_of(i) = layer.bin(Layer::column(fast_atan2(point.y, point.x)), layer.row(layer.along(point)));
-        arrival(i) = Kokkos::atomic_fetch_add(&start(bin_of(i)), 1);
+        return layer.bin(Layer::column(fast_atan2(point.y, point.x)), layer.row(layer.along(point)));
       });
-  Kokkos::parallel_scan(
-      "lorentz::tracking::sum_bins", LightPolicy(space, 0, bins + 1), KOKKOS_LAMBDA(int bin, int& sum, bool final) {
-        const int count = start(bin);
-        if (final) start(bin) = sum;
-        if (final && bin == bins) sorted.extent.resize(sum);
-        sum += count;
-      });
+  // The loop has one more turn than there can be measurements, so that an empty event gets its size too.
   for_each(
-      space, "lorentz::tracking::fill_bins", input.extent, KOKKOS_LAMBDA(int i) {
-        if (bin_of(i) != refused) by_bin(start(bin_of(i)) + arrival(i)) = i;
-      });
-  for_each(
-      space, "lorentz::tracking::order_bins", input.extent, KOKKOS_LAMBDA(int i) {
-        const int bin = bin_of(i);
-        if (bin == refused) return;
+      space, "lorentz::tracking::order_bins", {capacity + 1}, KOKKOS_LAMBDA(int i) {
+        if (i == capacity) sorted.extent.resize(bins.start(geometry.bins));
+        if (i >= input.size() || bins.bin_of(i) == Bins::left_out) return;
         const Measurement m = input[i];
-        int place = start(bin);
-        for (int k = place, end = start(bin + 1); k < end; ++k) {
-          const int other = by_bin(k);
-          if (other != i && precedes(input[other], other, m, i)) ++place;
-        }
-        sorted[place] = m;
+        sorted[bins.place_of(i, [&](int other) { return precedes(input[other], other, m, i); })] = m;
       });
-  return {sorted, start};
+  return {sorted, bins.start};
 }
 
 }  // namespace

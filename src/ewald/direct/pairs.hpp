@@ -1,0 +1,142 @@
+#pragma once
+
+// One atom's sum over its neighbours.
+
+#include "ewald/frame.hpp"
+#include "ewald/model/chebyshev.hpp"
+
+namespace lorentz::ewald::detail {
+
+/// A Splitting for kernels. Its long-range part is smooth in r², so one pair of series serves every kind.
+template <class Real>
+struct PairFunction {
+  using Value = typename SeriesPair<Real>::Values;  ///< the energy, and the force over the distance
+  SeriesPair<Real> series;
+  Real cutoff_squared, per_cutoff_squared, beta;
+  Kernel kernel;
+
+  [[nodiscard]] LORENTZ_INLINE Value whole(Real r_squared) const {
+    const Real per_r = 1 / std::sqrt(r_squared);
+    const Real per_r_cubed = per_r * square(per_r);
+    if (kernel != Kernel::dispersion) return {per_r, per_r_cubed};
+    return {square(per_r_cubed), 6 * square(per_r_cubed * per_r)};
+  }
+
+  /// Within the cutoff.
+  [[nodiscard]] LORENTZ_INLINE Value short_range(Real r_squared) const {
+    const Value all = whole(r_squared);
+    const Value far = series(r_squared * per_cutoff_squared);
+    return {all.first - far.first, all.second - far.second};
+  }
+
+  /// At any distance.
+  [[nodiscard]] LORENTZ_INLINE Value long_range(Real r_squared) const {
+    if (r_squared <= cutoff_squared) return series(r_squared * per_cutoff_squared);
+    const Value all = whole(r_squared);
+    if (kernel == Kernel::prolate) return all;
+    const Real x2 = square(beta) * r_squared;
+    const Real gaussian = std::exp(-x2);
+    const Real x = std::sqrt(x2);
+    const Real lost = kernel == Kernel::erfc ? std::erfc(x) : gaussian * (1 + x2 + square(x2) / 2);
+    const Real steeper = gaussian * (kernel == Kernel::erfc ? x * static_cast<Real>(2 / root_pi) : x2 * square(x2) / 6);
+    return {all.first * (1 - lost), all.second * (1 - lost - steeper)};
+  }
+};
+
+/// An atom in the cell list. Its position is from its bin's corner, which keeps a float's digits in any cell.
+template <class Real>
+struct alignas(4 * sizeof(Real)) Binned {
+  Vector3<Real> offset;
+  Real charge;
+};
+
+template <class Real>
+struct Neighbourhood {
+  Frame frame;
+  int bins[3], reach[3];
+  const int* start;
+  const int* atoms;
+  const Binned<Real>* binned;
+  const int* excluded_start;  ///< for the atoms below `excluding`
+  const int* excluded;
+  int excluding;
+  PairFunction<Real> pair;
+  Source<Real> source;
+  Report report;
+
+  /// From the second atom's nearest image to the first.
+  [[nodiscard]] LORENTZ_INLINE Vec3d separation(int first, int second) const {
+    const Vec3d d = source.positions[first] - source.positions[second];
+    return d - frame.cartesian(std::rint(dot(frame.reciprocal[0], d)), std::rint(dot(frame.reciprocal[1], d)), std::rint(dot(frame.reciprocal[2], d)));
+  }
+
+  [[nodiscard]] LORENTZ_INLINE bool is_listed(int begin, int end, int atom) const {
+    while (begin < end) {
+      const int middle = (begin + end) / 2;
+      if (excluded[middle] == atom) return true;
+      excluded[middle] < atom ? begin = middle + 1 : end = middle;
+    }
+    return false;
+  }
+};
+
+/// The field and potential at one atom, with its share of the virial if WithVirial.
+template <class Real, bool WithVirial>
+struct AtomSum {
+  Vector3<Real> field;
+  double potential = 0, excluded_potential = 0;
+  Totals virial;
+
+  /// For the atom at this place in the cell list, which is in this bin.
+  LORENTZ_INLINE AtomSum(const Neighbourhood<Real>& all, int place, int bin) {
+    const int atom = all.atoms[place];
+    const Binned<Real> self = all.binned[place];
+    const int begin = atom < all.excluding ? all.excluded_start[atom] : 0;
+    const int end = atom < all.excluding ? all.excluded_start[atom + 1] : 0;
+    const int lowest = begin < end ? all.excluded[begin] : 0;
+    const int highest = begin < end ? all.excluded[end - 1] : -1;
+    double image_gap = 1e300;  // two images of an atom are further apart than this
+    for (const Vec3d& reciprocal : all.frame.reciprocal) image_gap = min(image_gap, 1 / dot(reciprocal, reciprocal));
+
+    const int home[3] = {bin / (all.bins[1] * all.bins[2]), bin / all.bins[2] % all.bins[1], bin % all.bins[2]};
+    const auto wrapped = [&](int axis, int step) { return ((home[axis] + step) % all.bins[axis] + all.bins[axis]) % all.bins[axis]; };
+    const Vec3d steps[3] = {(1.0 / all.bins[0]) * all.frame.edges[0], (1.0 / all.bins[1]) * all.frame.edges[1], (1.0 / all.bins[2]) * all.frame.edges[2]};
+    for (int i = -all.reach[0]; i <= all.reach[0]; ++i) {
+      for (int j = -all.reach[1]; j <= all.reach[1]; ++j) {
+        const int column = (wrapped(0, i) * all.bins[1] + wrapped(1, j)) * all.bins[2];
+        int z = wrapped(2, -all.reach[2]);
+        for (int k = -all.reach[2]; k <= all.reach[2]; ++k, z = z + 1 == all.bins[2] ? 0 : z + 1) {
+          const Vector3<Real> from = self.offset - (1.0 * i * steps[0] + 1.0 * j * steps[1] + 1.0 * k * steps[2]).template as<Real>();
+          for (int other = all.start[column + z], last = all.start[column + z + 1]; other < last; ++other) {
+            const Binned<Real> partner = all.binned[other];
+            const Vector3<Real> d = from - partner.offset;
+            const Real r_squared = dot(d, d);
+            if (!(r_squared < all.pair.cutoff_squared) || (other == place && i == 0 && j == 0 && k == 0)) continue;
+            if (const int index = all.atoms[other]; index >= lowest && index <= highest && all.is_listed(begin, end, index)) {
+              const Vec3d miss = all.separation(atom, index) - d.template as<double>();
+              if (dot(miss, miss) < image_gap / 4) continue;
+            }
+            if (r_squared > 0) {
+              potential += add(d, partner.charge, all.pair.short_range(r_squared));
+            } else if (self.charge != 0 && partner.charge != 0) {
+              all.report.blame(Report::coincident, atom);
+            }
+          }
+        }
+      }
+    }
+    for (int k = begin; k < end; ++k) {
+      const Vector3<Real> d = all.separation(atom, all.excluded[k]).template as<Real>();
+      excluded_potential += add(d, -all.source.charges[all.excluded[k]], all.pair.long_range(dot(d, d)));
+    }
+  }
+
+ private:
+  LORENTZ_INLINE Real add(Vector3<Real> d, Real charge, typename PairFunction<Real>::Value value) {
+    field = field + (charge * value.second) * d;
+    if constexpr (WithVirial) add_outer(virial, charge * value.second, d.template as<double>());
+    return charge * value.first;
+  }
+};
+
+}  // namespace lorentz::ewald::detail

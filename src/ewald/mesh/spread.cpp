@@ -1,0 +1,152 @@
+#include "core/warp.hpp"
+#include "ewald/mesh/spline.hpp"
+#include "ewald/mesh/tiles.hpp"
+
+namespace lorentz::ewald::detail {
+namespace {
+
+/// What a thread has seen of its atoms, to be reported once.
+struct Notes {
+  std::uint32_t exponent = 0, drift = 0;
+};
+
+/// Finds an atom's window in its tile's copy. One that has left the tile gets any, and the step is repeated.
+template <class Real>
+LORENTZ_INLINE int place(const Tiles<Real>& tiles, const int (&origins)[3], Vec3d position, Placed<Real>& placed, Notes& notes) {
+  constexpr Real warning = 0.35;  // of a grid spacing from the edge
+  const Tiling& tiling = tiles.tiling;
+  const int last = tiling.side - tiling.order;
+  int corner = 0;
+  bool near_edge = false;
+  bool outside = false;
+  LORENTZ_UNROLL
+  for (int axis = 0; axis < 3; ++axis) {
+    const double coordinate = tiles.frame.fraction(position, axis) * tiling.grid[axis];
+    const int point = min(static_cast<int>(coordinate), tiling.grid[axis] - 1);
+    placed.fractions[axis] = static_cast<Real>(coordinate - point);
+    int local = point - origins[axis];
+    local -= local > last ? tiling.grid[axis] : 0;
+    local += local < 0 ? tiling.grid[axis] : 0;
+    const Real depth = static_cast<Real>(local) + placed.fractions[axis];
+    near_edge |= (depth < warning) | (depth > static_cast<Real>(last + 1) - warning);
+    outside |= local > last;
+    corner = corner * tiling.side + local;
+  }
+  notes.drift = max(notes.drift, outside ? 2U : near_edge ? 1U : 0U);
+  return outside ? 0 : corner;
+}
+
+/// Adds weights times a factor, each rounded to a whole number, to a row of a tile's copy.
+///
+/// Adding 1.5 * 2^(digits - 1) leaves the rounded product in the low bits, which is quicker than a conversion.
+template <class Real, int Order>
+LORENTZ_INLINE void deposit(Fixed<Real>* row, const Pack<Real, Order>& weights, Real factor) {
+  using Word = std::make_unsigned_t<Fixed<Real>>;
+  constexpr Real magic = std::is_same_v<Real, float> ? 0x1.8p23 : 0x1.8p52;
+  const auto shifted = Pack<Real, Order>::multiply_add(weights, factor, magic);
+  Pack<Word, Order> bits;
+  std::memcpy(&bits, &shifted, sizeof bits);
+  bits = Pack<Word, Order>::multiply_add(bits, Word{1}, Word{0} - Kokkos::bit_cast<Word>(magic));
+  auto* words = reinterpret_cast<Word*>(row);
+  if constexpr (runs_on_host) {  // the team is one thread
+    bits = Pack<Word, Order>::multiply_add(bits, Word{1}, Pack<Word, Order>::load(words));
+    std::memcpy(words, &bits, sizeof bits);
+  } else {
+    LORENTZ_UNROLL
+    for (int k = 0; k < Order; ++k) add_in_scratch(words + k, bits.lanes[k]);
+  }
+}
+
+template <class Real, int Order>
+void spread_tiles(const ExecutionSpace& space, const Tiles<Real>& tiles, const Source<Real>& source, Real scale,
+                  Fixed<Real>* copies, const Report& report) {
+  Kokkos::parallel_for(
+      "lorentz::ewald::spread", tile_policy<Fixed<Real>>(space, tiles.tiling), KOKKOS_LAMBDA(const Team& team) {
+        const int tile = team.league_rank();
+        const int side = tiles.tiling.side;
+        const int volume = tiles.tiling.volume();
+        const int begin = tiles.start[tile] + team.team_rank();
+        const int end = tiles.start[tile + 1];
+        Fixed<Real>* copy = tile_copy<Fixed<Real>>(team, tiles.tiling);
+        for (int i = team.team_rank(); i < volume; i += team_stride(team)) copy[i] = 0;
+
+        int origins[3];
+        tiles.tiling.origins(tile, origins);
+        Notes notes;
+        for (int k = begin; k < end; k += team_stride(team)) {
+          const int atom = tiles.atoms[k];
+          const Vec3d position = source.positions[atom];
+          Placed<Real> placed{{}, source.charges[atom]};
+          tiles.corners[k] = static_cast<std::uint16_t>(place(tiles, origins, position, placed, notes));
+          tiles.placed[k] = placed;
+          notes.exponent = max(notes.exponent, exponent_of(placed.charge));
+          if (!is_finite(position) || exponent_of(placed.charge) == 0xff) report.blame(Report::not_finite, atom);
+        }
+        team.team_barrier();
+
+        for (int k = begin; k < end; k += team_stride(team)) {
+          const Placed<Real> placed = tiles.placed[k];
+          Fixed<Real>* corner = copy + tiles.corners[k];
+          const Spline<Real, Order> x(placed.fractions[0]);
+          const Spline<Real, Order> y(placed.fractions[1]);
+          const Spline<Real, Order> z(placed.fractions[2]);
+          const auto charged = Pack<Real, Order>::multiply_add(z.weights, scale * placed.charge, Real{0});
+          LORENTZ_UNROLL
+          for (int i = 0; i < Order; ++i) {
+            const auto plane = Pack<Real, Order>::multiply_add(charged, x.weights.lanes[i], Real{0});
+            LORENTZ_UNROLL
+            for (int j = 0; j < Order; ++j) deposit<Real, Order>(corner + (i * side + j) * side, plane, y.weights.lanes[j]);
+          }
+        }
+        team.team_barrier();
+
+        Fixed<Real>* kept = copies + static_cast<std::int64_t>(tile) * volume;
+        for (int i = team.team_rank(); i < volume; i += team_stride(team)) kept[i] = copy[i];
+        if (notes.drift != 0) report.raise(Report::drift, notes.drift);
+        if (notes.exponent != 0) report.raise(Report::exponent_a + source.state, notes.exponent);
+      });
+}
+
+/// Each grid point sums the copies that cover it, so nothing needs clearing or atomics.
+template <class Real>
+void merge_tiles(const ExecutionSpace& space, const Tiling& tiling, const Covers& covers, const Fixed<Real>* copies, Real unit, Real* grid) {
+  constexpr int run = runs_on_host ? 64 : 1;  // points of a row for one thread
+  const int runs = (tiling.grid[2] + run - 1) / run;
+  for_each(
+      space, "lorentz::ewald::merge_tiles", {tiling.grid[0] * tiling.grid[1] * runs}, KOKKOS_LAMBDA(int item) {
+        const int row = item / runs;
+        const int first = item % runs * run;
+        const int length = min(run, tiling.grid[2] - first);
+        const auto cover = [&](int axis, int point, int k) { return k < covers.depth ? covers.offsets[axis][k * tiling.grid[axis] + point] : -1; };
+        const int x = row / tiling.grid[1];
+        const int y = row % tiling.grid[1];
+        std::int64_t totals[run] = {};
+        for (int i = 0; cover(0, x, i) >= 0; ++i) {
+          for (int j = 0; cover(1, y, j) >= 0; ++j) {
+            const Fixed<Real>* line = copies + cover(0, x, i) + cover(1, y, j);
+            for (int k = 0; k < covers.depth; ++k) {
+              const std::int64_t* offsets = covers.offsets[2] + k * tiling.grid[2] + first;
+              for (int z = 0; z < (run == 1 ? 1 : length); ++z) totals[z] += offsets[z] >= 0 ? line[offsets[z]] : 0;
+            }
+          }
+        }
+        Real* out = grid + static_cast<std::int64_t>(row) * tiling.grid[2] + first;
+        for (int z = 0; z < (run == 1 ? 1 : length); ++z) out[z] = unit * static_cast<Real>(totals[z]);
+      });
+}
+
+}  // namespace
+
+template <class Real>
+void spread(const ExecutionSpace& space, const Tiles<Real>& tiles, const Source<Real>& source, double scale, const Covers& covers,
+            Fixed<Real>* copies, Real* grid, const Report& report) {
+  with_order(tiles.tiling.order, [&](auto order) {
+    spread_tiles<Real, decltype(order)::value>(space, tiles, source, static_cast<Real>(scale), copies, report);
+  });
+  merge_tiles<Real>(space, tiles.tiling, covers, copies, static_cast<Real>(1 / scale), grid);
+}
+
+template void spread(const ExecutionSpace&, const Tiles<float>&, const Source<float>&, double, const Covers&, Fixed<float>*, float*, const Report&);
+template void spread(const ExecutionSpace&, const Tiles<double>&, const Source<double>&, double, const Covers&, Fixed<double>*, double*, const Report&);
+
+}  // namespace lorentz::ewald::detail

@@ -1,0 +1,83 @@
+#include "ewald/mesh/tiles.hpp"
+
+#include "core/counting_sort.hpp"
+
+namespace lorentz::ewald::detail {
+
+Tiling::Tiling(const ExecutionSpace& space, const Parameters& parameters, std::size_t word_size) : order(parameters.order) {
+  // Large tiles overlap least; but they must fit in scratch memory, and there must be enough to go round.
+  const int largest = runs_on_host ? 16 : min(12, (word_size == 4 ? 22 : 17) - order - 1);
+  const int enough = runs_on_host ? 2 * space.concurrency() : space.concurrency() / 2400;
+  for (int edge = largest; edge == largest || (edge >= 5 && count() < enough); --edge) {
+    side = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      grid[axis] = parameters.grid[axis];
+      tiles[axis] = (grid[axis] + edge - 1) / edge;
+      side = max(side, (grid[axis] + tiles[axis] - 1) / tiles[axis] + order + 1);
+    }
+  }
+}
+
+std::vector<std::int64_t> list_covers(const Tiling& tiling, int& depth) {
+  std::vector<std::vector<std::int64_t>> lists[3];
+  std::int64_t tile_stride = tiling.volume();
+  std::int64_t point_stride = 1;
+  depth = 0;
+  for (int axis = 2; axis >= 0; --axis) {
+    lists[axis].resize(tiling.grid[axis]);
+    for (int nth = 0; nth < tiling.tiles[axis]; ++nth) {
+      for (int k = 0; k < tiling.side; ++k) {
+        auto& list = lists[axis][(tiling.origin(axis, nth) + k + tiling.grid[axis]) % tiling.grid[axis]];
+        list.push_back(nth * tile_stride + k * point_stride);
+        depth = max(depth, static_cast<int>(list.size()));
+      }
+    }
+    tile_stride *= tiling.tiles[axis];
+    point_stride *= tiling.side;
+  }
+  std::vector<std::int64_t> table;
+  for (const auto& axis : lists) {
+    for (int k = 0; k < depth; ++k) {
+      for (const auto& list : axis) table.push_back(k < std::ssize(list) ? list[k] : -1);
+    }
+  }
+  return table;
+}
+
+void publish(const ExecutionSpace& space, const Report& report) {
+  for_each(space, "lorentz::ewald::publish", {1}, KOKKOS_LAMBDA(int) { report.publish(); });
+}
+
+template <class Real>
+Tiles<Real> sort_into_tiles(const ExecutionSpace& space, const Tiling& tiling, const Frame& frame, const Source<Real>& source,
+                            const Real* charges_b, const Report& report, Workspace& workspace) {
+  const int count = source.count;
+  const Bins bins{workspace.array<int>(space, "lorentz::ewald::tile_start", tiling.count() + 1),
+                  workspace.array<int>(space, "lorentz::ewald::atoms_by_tile", count),
+                  workspace.array<int>(space, "lorentz::ewald::bin_of_atom", count),
+                  workspace.array<int>(space, "lorentz::ewald::arrival_in_bin", count)};
+  counting_sort(
+      space, "lorentz::ewald::sort_into_tiles", {count}, bins, KOKKOS_LAMBDA(int i) {
+        const Vec3d position = source.positions[i];
+        report.raise(Report::exponent_a, exponent_of(source.charges[i]));
+        if (charges_b != nullptr) report.raise(Report::exponent_b, exponent_of(charges_b[i]));
+        int tile = 0;
+        LORENTZ_UNROLL
+        for (int axis = 0; axis < 3; ++axis) {
+          const int point = min(static_cast<int>(frame.fraction(position, axis) * tiling.grid[axis]), tiling.grid[axis] - 1);
+          tile = tile * tiling.tiles[axis] + tiling.tile_at(axis, point);
+        }
+        return tile;
+      });
+  for_each(
+      space, "lorentz::ewald::find_fullest_tile", {tiling.count()},
+      KOKKOS_LAMBDA(int tile) { report.raise(Report::fullest_tile, bins.start(tile + 1) - bins.start(tile)); });
+  return {tiling, frame, bins.start.data(), bins.members.data(),
+          workspace.array<Placed<Real>>(space, "lorentz::ewald::placed_atoms", count).data(),
+          workspace.array<std::uint16_t>(space, "lorentz::ewald::window_corners", count).data()};
+}
+
+template Tiles<float> sort_into_tiles(const ExecutionSpace&, const Tiling&, const Frame&, const Source<float>&, const float*, const Report&, Workspace&);
+template Tiles<double> sort_into_tiles(const ExecutionSpace&, const Tiling&, const Frame&, const Source<double>&, const double*, const Report&, Workspace&);
+
+}  // namespace lorentz::ewald::detail

@@ -1,0 +1,100 @@
+#pragma once
+
+// The grid is cut into tiles, each with its atoms. A team works on a copy of its tile in scratch memory, which has room
+// for the windows' overhang and for the atoms to move a grid spacing before they must be sorted again.
+
+#include "lorentz/core/workspace.hpp"
+
+#include "core/pack.hpp"
+#include "ewald/frame.hpp"
+
+namespace lorentz::ewald::detail {
+
+/// Charge is summed in fixed point, so that the order of the atoms does not matter.
+template <class Real>
+using Fixed = std::conditional_t<std::is_same_v<Real, float>, std::int32_t, std::int64_t>;
+
+struct Tiling {
+  int grid[3] = {}, tiles[3] = {};
+  int order = 0;
+  int side = 0;  ///< of a tile's copy
+
+  Tiling() = default;
+  Tiling(const ExecutionSpace& space, const Parameters& parameters, std::size_t word_size);
+
+  [[nodiscard]] LORENTZ_INLINE int count() const { return tiles[0] * tiles[1] * tiles[2]; }
+  [[nodiscard]] LORENTZ_INLINE int volume() const { return side * side * side; }
+  [[nodiscard]] LORENTZ_INLINE int points() const { return grid[0] * grid[1] * grid[2]; }
+
+  /// The grid point where the copy of an axis's nth tile begins; -1 for the first.
+  [[nodiscard]] LORENTZ_INLINE int origin(int axis, int nth) const { return nth * grid[axis] / tiles[axis] - 1; }
+  [[nodiscard]] LORENTZ_INLINE int tile_at(int axis, int point) const { return ((point + 1) * tiles[axis] - 1) / grid[axis]; }
+
+  LORENTZ_INLINE void origins(int tile, int (&result)[3]) const {
+    result[0] = origin(0, tile / (tiles[1] * tiles[2]));
+    result[1] = origin(1, tile / tiles[2] % tiles[1]);
+    result[2] = origin(2, tile % tiles[2]);
+  }
+};
+
+/// What `spread` leaves of an atom for `gather`.
+template <class Real>
+struct alignas(4 * sizeof(Real)) Placed {
+  Real fractions[3];
+  Real charge;
+};
+
+template <class Real>
+struct Tiles {
+  Tiling tiling;
+  Frame frame;
+  const int* start = nullptr;  ///< of each tile's atoms
+  const int* atoms = nullptr;
+  Placed<Real>* placed = nullptr;
+  std::uint16_t* corners = nullptr;  ///< of each atom's window, in its tile's copy
+};
+
+/// For each point along each axis, where the copies that cover it have it; -1 ends a point's list.
+struct Covers {
+  const std::int64_t* offsets[3] = {};
+  int depth = 0;
+};
+
+/// Returns the table for `Covers`, whose depth it sets: the three axes in turn, by depth and then by point.
+std::vector<std::int64_t> list_covers(const Tiling& tiling, int& depth);
+
+using TilePolicy = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<256>, Kokkos::Schedule<Kokkos::Dynamic>>;
+using Team = TilePolicy::member_type;
+inline constexpr int scratch_level = runs_on_host ? 1 : 0;
+
+/// A team for each tile, with room for its copy. On a CPU a team is one thread.
+template <class Word>
+auto tile_policy(const ExecutionSpace& space, const Tiling& tiling) {
+  TilePolicy policy(space, tiling.count(), runs_on_host ? 1 : 256);
+  policy.set_scratch_size(scratch_level, Kokkos::PerTeam((tiling.volume() + max_pack_width) * sizeof(Word)));
+  return by_value(policy.set_chunk_size(1));
+}
+
+template <class Word>
+LORENTZ_INLINE Word* tile_copy(const Team& team, const Tiling& tiling) {
+  return static_cast<Word*>(team.team_scratch(scratch_level).get_shmem((tiling.volume() + max_pack_width) * sizeof(Word)));
+}
+
+/// The step from one of a thread's items to its next. It is a constant on a CPU, so that such loops vectorise.
+LORENTZ_INLINE int team_stride(const Team& team) { return runs_on_host ? 1 : team.team_size(); }
+
+/// Sorts the atoms by tile. It reports the fullest tile and both states' largest charges.
+template <class Real>
+Tiles<Real> sort_into_tiles(const ExecutionSpace& space, const Tiling& tiling, const Frame& frame, const Source<Real>& source,
+                            const Real* charges_b, const Report& report, Workspace& workspace);
+
+/// Spreads on each tile's copy in units of 1 / scale, then sums the copies into the grid.
+template <class Real>
+void spread(const ExecutionSpace& space, const Tiles<Real>& tiles, const Source<Real>& source, double scale, const Covers& covers,
+            Fixed<Real>* copies, Real* grid, const Report& report);
+
+/// `self` is a unit charge's potential on itself, to be taken off. It publishes the report if it is given one.
+template <class Real>
+void gather(const ExecutionSpace& space, const Tiles<Real>& tiles, const Real* grid, Real self, const Sink<Real>& sink, const Report& report);
+
+}  // namespace lorentz::ewald::detail

@@ -1,0 +1,157 @@
+#include <map>
+
+#include <fmt/ranges.h>
+
+#include "lorentz/io/structure.hpp"
+
+#include "io/output_file.hpp"
+#include "io/structure_formats.hpp"
+#include "io/words.hpp"
+
+namespace lorentz::io {
+namespace {
+
+using detail::TextFile;
+using Words = std::vector<std::string_view>;
+using Header = std::map<std::string, std::string>;
+
+/// The key=value pairs of the second line, in lower case. A value with spaces is in quotes or brackets.
+Header parse_header(std::string_view row) {
+  const std::string line = detail::lower_case(row);
+  Header header;
+  for (std::size_t equals = line.find('='); equals != std::string::npos;) {
+    Words before;
+    detail::split_words(std::string_view(line).substr(0, equals).substr(equals - std::min<std::size_t>(equals, 64)), before);
+    const std::size_t start = std::min(line.find_first_not_of(" \t", equals + 1), line.size());
+    const std::size_t kind = std::string_view("\"'{[").find(line[start]);
+    const std::string closing = kind == std::string_view::npos ? "" : line.substr(start, 2) == "[[" ? "]]" : std::string(1, "\"'}]"[kind]);
+    const std::size_t end = closing.empty() ? line.find_first_of(" \t\r", start) : line.find(closing, start + 1);
+    if (!before.empty()) header[std::string(before.back())] = line.substr(start, end - start);
+    equals = line.find('=', end);
+  }
+  return header;
+}
+
+Words value_of(const TextFile& text, const Header& header, const std::string& key, std::string_view separators = " \t,\"'{[]") {
+  const auto found = header.find(key);
+  if (found == header.end()) text.fail(fmt::format("the line has no {}=: extended XYZ needs Lattice and Properties", key));
+  Words words;
+  detail::split_words(found->second, words, separators);
+  return words;
+}
+
+ewald::Cell parse_cell(const TextFile& text, const Header& header) {
+  const Words lattice = value_of(text, header, "lattice");
+  if (lattice.size() != 9) text.fail(fmt::format("Lattice has {} numbers where it needs 9", lattice.size()));
+  ewald::Cell cell;
+  const auto at = [&](int i) { return text.number("Lattice", lattice[i]); };
+  for (int axis = 0; axis < 3; ++axis) cell.edges[axis] = {at(3 * axis), at(3 * axis + 1), at(3 * axis + 2)};
+  if (header.contains("pbc")) {
+    const Words flags = value_of(text, header, "pbc");
+    for (int axis = 0; axis < 3; ++axis) {
+      const char flag = flags.size() == 3 ? flags[axis][0] : '?';
+      if (std::string_view("tf10").find(flag) == std::string_view::npos) text.fail("pbc must be three of T and F");
+      if (flag == 't' || flag == '1') continue;
+      if (cell.open_axis >= 0) text.fail("pbc is open along more than one axis: only crystals and slabs are supported");
+      cell.open_axis = axis;
+    }
+  }
+  // ASE gives a slab no extent along its open axis unless it is told to.
+  if (const int open = cell.open_axis; open >= 0 && norm(cell.edges[open]) == 0) {
+    const Vec3d normal = cross(cell.edges[(open + 1) % 3], cell.edges[(open + 2) % 3]);
+    cell.edges[open] = std::pow(max(dot(normal, normal), 1e-300), -0.25) * normal;
+  }
+  detail::check_cell(text, cell);
+  return cell;
+}
+
+/// Where the properties that matter begin in an atom's line; -1 if absent.
+struct Columns {
+  int species = -1, position = -1, molecule = -1, width = 0;
+  std::vector<int> charges;
+};
+
+Columns parse_columns(const TextFile& text, const Header& header) {
+  const Words parts = value_of(text, header, "properties", ":\"'");
+  Columns columns;
+  for (std::size_t i = 0; i < parts.size(); i += 3) {
+    int count = 0;
+    if (i + 2 >= parts.size() || !detail::parse(parts[i + 2], count) || count < 1 || count > 10000) text.fail("Properties must be a list of name:type:count");
+    const auto is = [&](int size, std::initializer_list<std::string_view> names) { return count == size && std::ranges::count(names, parts[i]) > 0; };
+    if (is(1, {"species"})) columns.species = columns.width;
+    if (is(3, {"pos", "positions"})) columns.position = columns.width;
+    if (is(1, {"charge", "charges", "initial_charges", "q"})) columns.charges.push_back(columns.width);
+    if (is(1, {"mol", "molecule", "mol_id", "mol-id"})) columns.molecule = columns.width;
+    columns.width += count;
+  }
+  if (columns.position < 0) text.fail("Properties has no pos:R:3");
+  if (columns.charges.empty()) text.fail("Properties has no charge, charges or initial_charges");
+  return columns;
+}
+
+/// Moves to the next line that has any words.
+bool next_words(TextFile& text, Words& words) {
+  while (text.next_line()) {
+    detail::split_words(text.row(), words);
+    if (!words.empty()) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+ewald::System detail::read_extended_xyz(TextFile& text) {
+  constexpr int max_title_lines = 100;
+  Words words;
+  std::int64_t count = -1;
+  while (count < 0 && text.line() < max_title_lines && next_words(text, words)) {
+    if (words.size() != 1 || !parse(words[0], count)) count = -1;
+  }
+  if (count < 0) text.fail_at(1, "the file does not start with the number of atoms, as extended XYZ does");
+  if (count > ewald::max_atoms) text.fail("the file has more than the limit of 2^28 atoms");
+  if (!next_words(text, words)) text.fail("the file is cut off");
+  const Header header = parse_header(text.row());
+  ewald::System system{parse_cell(text, header)};
+  const Columns columns = parse_columns(text, header);
+
+  while (std::ssize(system.charges) < count) {
+    if (!next_words(text, words)) text.fail(fmt::format("the file is cut off after {} of {} atoms", system.charges.size(), count));
+    if (std::ssize(words) != columns.width) text.fail(fmt::format("the line has {} fields where Properties has {}", words.size(), columns.width));
+    const auto coordinate = [&](int axis) { return text.number("the position", words[columns.position + axis]); };
+    system.positions.push_back({coordinate(0), coordinate(1), coordinate(2)});
+    system.charges.push_back(text.number("the charge", words[columns.charges[0]]));
+    for (std::size_t k = 1; k < columns.charges.size(); ++k) {
+      if (text.number("the charge", words[columns.charges[k]]) != system.charges.back()) text.fail("the charge columns differ: keep the one that is meant");
+    }
+    if (columns.species >= 0) system.species.emplace_back(words[columns.species]);
+    if (columns.molecule < 0) continue;
+    const double molecule = text.number("mol", words[columns.molecule]);
+    if (std::fabs(molecule) > 2e9 || molecule != std::trunc(molecule)) text.fail("mol", words[columns.molecule], "is not a whole number");
+    system.molecules.push_back(static_cast<int>(molecule));
+  }
+  if (next_words(text, words)) text.fail(fmt::format("the file goes on after its {} atoms: it must hold one frame", count));
+  return system;
+}
+
+void write_solution(const std::filesystem::path& file, const ewald::System& system, const ewald::Solution& solution) {
+  const ewald::Cell& cell = system.cell;
+  std::vector<double> lattice;
+  for (const Vec3d& edge : cell.edges) lattice.insert(lattice.end(), {edge.x, edge.y, edge.z});
+  const auto flag = [&](int axis) { return axis == cell.open_axis ? 'F' : 'T'; };
+  const bool has_molecules = !system.molecules.empty();
+
+  detail::OutputFile out(file);
+  out.print(FMT_COMPILE("{}\nLattice=\"{}\" Properties=species:S:1:pos:R:3:charge:R:1{}:forces:R:3:potential:R:1 energy={} virial=\"{}\" pbc=\"{} {} {}\"\n"),
+            system.charges.size(), fmt::format("{}", fmt::join(lattice, " ")), has_molecules ? ":mol:I:1" : "", solution.energies.total(),
+            fmt::format("{}", fmt::join(solution.energies.virial, " ")), flag(0), flag(1), flag(2));
+  for (std::size_t i = 0; i < system.charges.size(); ++i) {
+    const Vec3d x = system.positions[i];
+    const Vec3d force = solution.forces.at(i);
+    out.print(FMT_COMPILE("{} {} {} {} {}"), system.species.empty() ? "X" : system.species[i].c_str(), x.x, x.y, x.z, system.charges[i]);
+    if (has_molecules) out.print(FMT_COMPILE(" {}"), system.molecules[i]);
+    out.print(FMT_COMPILE(" {} {} {} {}\n"), force.x, force.y, force.z, solution.potentials.at(i));
+  }
+  detail::save(out);
+}
+
+}  // namespace lorentz::io

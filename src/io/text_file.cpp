@@ -1,0 +1,74 @@
+#include "io/text_file.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <limits>
+#include <memory>
+#include <system_error>
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include "lorentz/core/error.hpp"
+
+namespace lorentz::io::detail {
+namespace {
+
+std::string read_file(const std::string& file) {
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzopen(file.c_str(), "rb"), gzclose);
+  if (!stream) throw InputError(fmt::format("{}: cannot be opened: {}", file, std::generic_category().message(errno)));
+  constexpr unsigned chunk = 1 << 20;
+  gzbuffer(stream.get(), chunk / 8);
+  std::string text;
+  for (int count = 1; count > 0;) {
+    const std::size_t size = text.size();
+    if (size > TextFile::max_bytes) throw InputError(fmt::format("{}: holds more than the limit of 1 GiB", file));
+    text.resize(size + chunk);
+    count = gzread(stream.get(), text.data() + size, chunk);
+    text.resize(size + std::max(count, 0));
+  }
+  int status = Z_OK;
+  const char* message = gzerror(stream.get(), &status);
+  if (status == Z_OK) return text;
+  throw InputError(fmt::format("{}:{}: the file is cut off or damaged ({})", file, std::ranges::count(text, '\n') + 1,
+                               std::string_view(message).substr(std::string_view(message).rfind(": ") + 2)));
+}
+
+}  // namespace
+
+TextFile::TextFile(const std::filesystem::path& file) : file_(file.string()), text_(read_file(file_)) {
+  if (text_.starts_with("\xEF\xBB\xBF")) offset_ = 3;
+  if (text_.find('\n') == std::string::npos) std::ranges::replace(text_, '\r', '\n');
+}
+
+bool TextFile::next_line() {
+  if (at_end()) return false;
+  const std::size_t end = std::min(text_.find('\n', offset_), text_.size());
+  row_ = std::string_view(text_).substr(offset_, end - offset_);
+  offset_ = end + 1;
+  ++line_;
+  return true;
+}
+
+double TextFile::number(std::string_view name, std::string_view field, bool decimal_comma) const {
+  double value = 0;
+  if (!parse(field, value)) {
+    // A plus sign, and Fortran's exponent.
+    std::string plain(field.substr(field.starts_with('+') ? 1 : 0));
+    std::ranges::replace_if(plain, [](char c) { return c == 'D' || c == 'd'; }, 'e');
+    if (decimal_comma) std::ranges::replace(plain, ',', '.');
+    if (field.empty() && at_end()) fail(name, field, "is missing: the file is cut off");
+    if (!parse(plain, value)) fail(name, field, "is not a number");
+  }
+  if (!(std::fabs(value) <= std::numeric_limits<float>::max())) fail(name, field, "is not finite");
+  return value;
+}
+
+void TextFile::fail(std::string_view name, std::string_view field, const std::string& cause) const {
+  fail(fmt::format("{} '{}' {}", name, field.substr(0, 40), cause));
+}
+
+void TextFile::fail_at(int line, const std::string& cause) const { throw InputError(fmt::format("{}:{}: {}", file_, line, cause)); }
+
+}  // namespace lorentz::io::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <charconv>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace lorentz::io::detail {
+
+/// Whether all of the text is one number.
+template <class T>
+bool parse(std::string_view text, T& value) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size();
+}
+
+/// The lines of a file, plain or gzipped, with errors that name file and line.
+class TextFile {
+ public:
+  static constexpr std::size_t max_bytes = std::size_t{1} << 30;
+
+  explicit TextFile(const std::filesystem::path& file);
+
+  /// Moves to the next line; false at the end.
+  bool next_line();
+
+  [[nodiscard]] std::string_view row() const { return row_; }
+  [[nodiscard]] int line() const { return line_; }
+  [[nodiscard]] bool empty() const { return text_.empty(); }
+  [[nodiscard]] bool at_end() const { return offset_ >= text_.size(); }
+
+  /// A field of this line as a number that a float can hold. `name` is for the error.
+  [[nodiscard]] double number(std::string_view name, std::string_view field, bool decimal_comma = false) const;
+
+  /// These throw an InputError.
+  [[noreturn]] void fail(const std::string& cause) const { fail_at(line_, cause); }
+  [[noreturn]] void fail(std::string_view name, std::string_view field, const std::string& cause) const;
+  [[noreturn]] void fail_at(int line, const std::string& cause) const;
+
+ private:
+  std::string file_, text_;
+  std::size_t offset_ = 0;
+  int line_ = 0;
+  std::string_view row_;
+};
+
+}  // namespace lorentz::io::detail
