@@ -31,6 +31,26 @@ struct Pack {
     return result;
   }
 
+  LORENTZ_INLINE void store(T* to) const {
+    LORENTZ_UNROLL
+    for (int i = 0; i < N; ++i) to[i] = lanes[i];
+  }
+
+  /// The same bits as another type of the same size.
+  template <class U>
+  [[nodiscard]] LORENTZ_INLINE Pack<U, N> bits_as() const {
+    Pack<U, N> result;
+    std::memcpy(result.lanes, lanes, sizeof lanes);
+    return result;
+  }
+
+  LORENTZ_INLINE friend T dot(const Pack& a, const Pack& b) {
+    T total = a.lanes[0] * b.lanes[0];
+    LORENTZ_UNROLL
+    for (int i = 1; i < N; ++i) total += a.lanes[i] * b.lanes[i];
+    return total;
+  }
+
  private:
   LORENTZ_INLINE static T lane(const Pack& pack, int i) { return pack.lanes[i]; }
   LORENTZ_INLINE static T lane(T scalar, int /*i*/) { return scalar; }
@@ -38,11 +58,15 @@ struct Pack {
 
 #else
 
-/// N numbers that are worked on together: on a CPU, a vector register. `load` reads its whole width.
+/// N numbers that are worked on together: on a CPU, a vector register. Operations take its whole width.
 template <class T, int N>
 struct Pack {
   static constexpr int width = std::bit_ceil(unsigned{N});
-  typedef T Lanes __attribute__((vector_size(width * sizeof(T))));  // NOLINT(modernize-use-using): g++ needs this form
+  static_assert(width == 4 || width == 8);
+  // NOLINTBEGIN(modernize-use-using): g++ needs this form
+  typedef T Lanes __attribute__((vector_size(width * sizeof(T))));
+  typedef T Unaligned __attribute__((vector_size(width * sizeof(T)), aligned(sizeof(T)), may_alias));
+  // NOLINTEND(modernize-use-using)
   Lanes lanes;
 
   /// a * b + c, where any may be a scalar.
@@ -51,10 +75,21 @@ struct Pack {
     return {all(a) * all(b) + all(c)};
   }
 
-  LORENTZ_INLINE static Pack load(const T* from) {
-    Pack result;
-    std::memcpy(&result.lanes, from, sizeof(Lanes));
-    return result;
+  LORENTZ_INLINE static Pack load(const T* from) { return {*reinterpret_cast<const Unaligned*>(from)}; }
+  LORENTZ_INLINE void store(T* to) const { *reinterpret_cast<Unaligned*>(to) = lanes; }
+
+  /// The same bits as another type of the same size.
+  template <class U>
+  [[nodiscard]] LORENTZ_INLINE Pack<U, N> bits_as() const {
+    return {reinterpret_cast<typename Pack<U, N>::Lanes>(lanes)};
+  }
+
+  LORENTZ_INLINE friend T dot(const Pack& a, const Pack& b) {
+    const Lanes all = a.lanes * b.lanes;
+    auto four = __builtin_shufflevector(all, all, 0, 1, 2, 3);
+    if constexpr (width == 8) four += __builtin_shufflevector(all, all, 4, 5, 6, 7);
+    four += __builtin_shufflevector(four, four, 2, 3, 0, 1);
+    return four[0] + four[1];
   }
 
  private:

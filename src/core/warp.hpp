@@ -23,11 +23,10 @@ class Warp {
 #endif
 };
 
-/// An atomic addition in team scratch. Told where the word is, CUDA uses its quick shared-memory instruction.
+/// An atomic addition in team scratch. Unlike Kokkos's, CUDA's own becomes a shared-memory instruction.
 template <class Word>
 LORENTZ_INLINE void add_in_scratch(Word* word, Word value) {
 #ifdef __CUDA_ARCH__
-  __builtin_assume(__isShared(word));
   atomicAdd(reinterpret_cast<std::conditional_t<sizeof(Word) == 4, unsigned, unsigned long long>*>(word), value);
 #else
   Kokkos::atomic_add(word, value);

@@ -1,6 +1,7 @@
 #include "lorentz/ewald/plan.hpp"
 
 #include <bit>
+#include <limits>
 #include <optional>
 #include <utility>
 
@@ -106,7 +107,12 @@ struct Plan<Real>::State {
   /// Brings the mesh, the influence function and the atoms' order up to date.
   Mesh<Real>& prepare(const ExecutionSpace& space) {
     if (!options.parameters && (!mesh || has_drifted())) {
-      const Parameters chosen = choose_mesh(splitting, padded, options.tolerance, count(), max(count(), 1) / cell.volume(), runs_on_host);
+      const double density = max(count(), 1) / cell.volume();
+      const Parameters chosen = choose_mesh(splitting, padded, options.tolerance, count(), density, runs_on_host);
+      // In a sparse system the rounding of an atom's own potential, over a grid spacing, is what limits the forces.
+      const double rounding = 2 * std::numeric_limits<Real>::epsilon() * self * chosen.grid[0] / norm(padded.edges[0]);
+      require(count() == 0 || rounding <= options.tolerance * force_scale(splitting, density),
+              "this precision cannot meet the tolerance for so sparse a system: use double, or a longer cutoff");
       if (std::exchange(parameters, chosen) != chosen) mesh.reset();
       tuned_cell = padded;
       tuned_atoms = count();
@@ -161,11 +167,9 @@ struct Plan<Real>::State {
         out.add = true;
       }
       spread_state(space, on, state);
-      on.fft.forward(space);
-      on.solver.solve(space, on.spectrum.data(), outputs.energies ? &totals.mesh : nullptr);
+      on.convolve(space, outputs.energies ? &totals.mesh : nullptr, out.wanted());
       const bool last = state + 1 == states();
       if (out.wanted()) {
-        on.fft.backward(space);
         detail::gather(space, tiles, on.grid.data(), static_cast<Real>(self), out, last ? report : Report());
       } else if (last) {
         publish(space, report);
@@ -292,7 +296,7 @@ void Plan<Real>::spread(const ExecutionSpace& space) {
 
 template <class Real>
 void Plan<Real>::transform_forward(const ExecutionSpace& space) {
-  state_->spread_mesh().fft.forward(space);
+  state_->spread_mesh().forward(space);
 }
 
 template <class Real>
@@ -309,7 +313,7 @@ Energies Plan<Real>::solve(const ExecutionSpace& space, bool energies) {
 
 template <class Real>
 void Plan<Real>::transform_backward(const ExecutionSpace& space) {
-  state_->spread_mesh().fft.backward(space);
+  state_->spread_mesh().backward(space);
 }
 
 template <class Real>

@@ -1,4 +1,3 @@
-#include "ewald/mesh/spline.hpp"
 #include "ewald/mesh/tiles.hpp"
 
 namespace lorentz::ewald::detail {
@@ -17,17 +16,31 @@ LORENTZ_INLINE void copy_tile(const Team& team, const Tiling& tiling, const Real
   tiling.origins(team.league_rank(), origins);
   const int side = tiling.side;
   const int volume = tiling.volume();
-  const float per_side = 1 / static_cast<float>(side);
-  const auto divide = [&](int i) { return static_cast<int>((static_cast<float>(i) + 0.5F) * per_side); };
-  // A CPU thread copies up to the end of the row or of the grid, and a GPU thread one point.
-  for (int i = team.team_rank(); i < volume;) {
+  const int plane = tiling.grid[1] * tiling.grid[2];
+  const Divider divide(side);
+  // A thread copies one place of each plane; on a CPU, a run up to the end of the row or of the grid.
+  for (int i = team.team_rank(); i < side * side;) {
     const int row = divide(i);
-    const int plane = divide(row);
     const int z = wrap(origins[2] + i - row * side, tiling.grid[2]);
-    const int line = wrap(origins[0] + plane, tiling.grid[0]) * tiling.grid[1] + wrap(origins[1] + row - plane * side, tiling.grid[1]);
-    const Real* from = grid + line * tiling.grid[2] + z;
+    const Real* from = grid + wrap(origins[1] + row, tiling.grid[1]) * tiling.grid[2] + z;
     const int length = runs_on_host ? min((row + 1) * side - i, tiling.grid[2] - z) : 1;
-    for (int k = 0; k < length; ++k) copy[i + k] = from[k];
+    int x = wrap(origins[0], tiling.grid[0]);
+    // Loads come before stores, so that a GPU has several in flight.
+    constexpr int batch = runs_on_host ? 1 : 8;
+    for (int first = 0; first < side; first += batch) {
+      const Real* sources[batch];
+      LORENTZ_UNROLL
+      for (int b = 0; b < batch; ++b, x = x + 1 == tiling.grid[0] ? 0 : x + 1) sources[b] = from + x * plane;
+      for (int k = 0; k < length; ++k) {
+        Real values[batch];
+        LORENTZ_UNROLL
+        for (int b = 0; b < batch; ++b) values[b] = sources[b][k];
+        LORENTZ_UNROLL
+        for (int b = 0; b < batch; ++b) {
+          if (batch == 1 || first + b < side) copy[(first + b) * side * side + i + k] = values[b];
+        }
+      }
+    }
     i += length * team_stride(team);
   }
   for (int i = team.team_rank(); i < max_pack_width; i += team_stride(team)) copy[volume + i] = 0;
@@ -38,23 +51,20 @@ void gather_tiles(const ExecutionSpace& space, const Tiles<Real>& tiles, const R
   Vector3<Real> downhill[3];  // minus the gradient of each grid coordinate
   for (int axis = 0; axis < 3; ++axis) downhill[axis] = (-1.0 * tiles.tiling.grid[axis] * tiles.frame.reciprocal[axis]).template as<Real>();
   Kokkos::parallel_for(
-      "lorentz::ewald::gather", tile_policy<Real>(space, tiles.tiling), KOKKOS_LAMBDA(const Team& team) {
+      "lorentz::ewald::gather", tile_policy(space, tiles), KOKKOS_LAMBDA(const Team& team) {
         using Row = Pack<Real, Order>;
         const int side = tiles.tiling.side;
         const int begin = tiles.start[team.league_rank()];
         const int end = tiles.start[team.league_rank() + 1];
-        if (team.league_rank() == 0 && team.team_rank() == 0 && report.device != nullptr) report.publish();
+        if (team.league_rank() == 0 && team.team_rank() == team.team_size() - 1 && report.device != nullptr) report.publish();
         if (begin == end) return;
         Real* copy = tile_copy<Real>(team, tiles.tiling);
         copy_tile(team, tiles.tiling, grid, copy);
         team.team_barrier();
 
-        for (int k = begin + team.team_rank(); k < end; k += team_stride(team)) {
-          const Placed<Real> placed = tiles.placed[k];
+        using Window = const Spline<Real, Order>&;
+        for_each_window<Order>(team, tiles.placed, begin, end, [&](int k, Real charge, Window x, Window y, Window z) {
           const Real* corner = copy + tiles.corners[k];
-          const Spline<Real, Order> x(placed.fractions[0]);
-          const Spline<Real, Order> y(placed.fractions[1]);
-          const Spline<Real, Order> z(placed.fractions[2]);
           Row value{};
           Row along_x{};
           Row along_y{};
@@ -72,16 +82,9 @@ void gather_tiles(const ExecutionSpace& space, const Tiles<Real>& tiles, const R
             along_x = Row::multiply_add(plane, x.slopes.lanes[i], along_x);
             along_y = Row::multiply_add(plane_slope, x.weights.lanes[i], along_y);
           }
-          const auto contract = [](const Row& a, const Row& b) {
-            const Row products = Row::multiply_add(a, b, Real{0});
-            Real total = products.lanes[0];
-            LORENTZ_UNROLL
-            for (int i = 1; i < Order; ++i) total += products.lanes[i];
-            return total;
-          };
-          const Vector3<Real> field = contract(along_x, z.weights) * downhill[0] + contract(along_y, z.weights) * downhill[1] + contract(value, z.slopes) * downhill[2];
-          sink.write(tiles.atoms[k], placed.charge * field, sink.potentials != nullptr ? contract(value, z.weights) - self * placed.charge : 0);
-        }
+          const Vector3<Real> field = dot(along_x, z.weights) * downhill[0] + dot(along_y, z.weights) * downhill[1] + dot(value, z.slopes) * downhill[2];
+          sink.write(tiles.atoms[k], charge * field, sink.potentials != nullptr ? dot(value, z.weights) - self * charge : 0);
+        });
       });
 }
 

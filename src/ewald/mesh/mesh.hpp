@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "ewald/mesh/small_dft.hpp"
 #include "ewald/mesh/solver.hpp"
 #include "ewald/mesh/tiles.hpp"
 
@@ -10,12 +13,13 @@ template <class Real>
 struct Mesh {
   Tiling tiling;
   Covers covers;
-  Kokkos::View<std::int64_t*, MemorySpace> cover_table;
+  Kokkos::View<CoverPair*, MemorySpace> cover_table;
   Span<Fixed<Real>> copies;
   Span<Real> grid;
   Solver<Real> solver;
   Span<Kokkos::complex<Real>> spectrum;
-  Fft<Real> fft;
+  std::optional<SmallDft<Real>> small;  ///< one of these two
+  std::optional<Fft<Real>> fft;
 
   Mesh(const ExecutionSpace& space, const Splitting& splitting, const Parameters& parameters, Workspace& workspace)
       : tiling(space, parameters, sizeof(Real)),
@@ -23,14 +27,36 @@ struct Mesh {
         copies(workspace.array<Fixed<Real>>(space, "lorentz::ewald::tile_copies", static_cast<std::size_t>(tiling.count()) * tiling.volume())),
         grid(workspace.array<Real>(space, "lorentz::ewald::grid", tiling.points())),
         solver(space, splitting, parameters, workspace),
-        spectrum(workspace.array<Kokkos::complex<Real>>(space, "lorentz::ewald::spectrum", solver.mode_count())),
-        fft(space, parameters.grid, grid.data(), spectrum.data()) {
+        spectrum(workspace.array<Kokkos::complex<Real>>(space, "lorentz::ewald::spectrum", solver.mode_count())) {
+    if (!runs_on_host && max(tiling.grid[0], max(tiling.grid[1], tiling.grid[2])) <= SmallDft<Real>::max_side) {
+      small.emplace(space, parameters.grid, grid.data(), spectrum.data());
+    } else {
+      fft.emplace(space, parameters.grid, grid.data(), spectrum.data());
+    }
     clear(space, Span<Real>(reinterpret_cast<Real*>(spectrum.data()), 2 * spectrum.size()));  // for its padding
-    const std::int64_t* next = cover_table.data();
+    const CoverPair* next = cover_table.data();
     for (int axis = 0; axis < 3; ++axis) {
-      covers.offsets[axis] = next;
+      covers.pairs[axis] = next;
       next += covers.depth * tiling.grid[axis];
     }
+  }
+
+  void forward(const ExecutionSpace& space) const {
+    if (small) small->forward(space);
+    if (fft) fft->forward(space);
+  }
+
+  void backward(const ExecutionSpace& space) const {
+    if (small) small->backward(space);
+    if (fft) fft->backward(space);
+  }
+
+  /// From the charge on the grid to the totals, which may be null, and if it is wanted to the potential.
+  void convolve(const ExecutionSpace& space, Totals* totals, bool potential) const {
+    if (small && totals == nullptr) return small->convolve(space, solver.influence());
+    forward(space);
+    solver.solve(space, spectrum.data(), totals);
+    if (potential) backward(space);
   }
 };
 

@@ -33,6 +33,7 @@ class Solver {
   /// `totals`, in pinned memory, may be null.
   void solve(const ExecutionSpace& space, Kokkos::complex<Real>* spectrum, Totals* totals) const;
 
+  [[nodiscard]] const Real* influence() const { return influence_; }
   [[nodiscard]] int mode_count() const { return modes_.count(); }
 
  private:

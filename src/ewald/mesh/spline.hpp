@@ -35,6 +35,7 @@ struct Spline {
   using Row = lorentz::detail::Pack<Real, Order>;
   Row weights, slopes;
 
+  Spline() = default;
   LORENTZ_INLINE explicit Spline(Real fraction) {
     constexpr SplinePieces<Real, Order> pieces;
     slopes = Row::load(pieces.terms[Order - 1]);

@@ -1,5 +1,4 @@
 #include "core/warp.hpp"
-#include "ewald/mesh/spline.hpp"
 #include "ewald/mesh/tiles.hpp"
 
 namespace lorentz::ewald::detail {
@@ -44,13 +43,10 @@ LORENTZ_INLINE void deposit(Fixed<Real>* row, const Pack<Real, Order>& weights, 
   using Word = std::make_unsigned_t<Fixed<Real>>;
   constexpr Real magic = std::is_same_v<Real, float> ? 0x1.8p23 : 0x1.8p52;
   const auto shifted = Pack<Real, Order>::multiply_add(weights, factor, magic);
-  Pack<Word, Order> bits;
-  std::memcpy(&bits, &shifted, sizeof bits);
-  bits = Pack<Word, Order>::multiply_add(bits, Word{1}, Word{0} - Kokkos::bit_cast<Word>(magic));
+  const auto bits = Pack<Word, Order>::multiply_add(shifted.template bits_as<Word>(), Word{1}, Word{0} - Kokkos::bit_cast<Word>(magic));
   auto* words = reinterpret_cast<Word*>(row);
   if constexpr (runs_on_host) {  // the team is one thread
-    bits = Pack<Word, Order>::multiply_add(bits, Word{1}, Pack<Word, Order>::load(words));
-    std::memcpy(words, &bits, sizeof bits);
+    Pack<Word, Order>::multiply_add(bits, Word{1}, Pack<Word, Order>::load(words)).store(words);
   } else {
     LORENTZ_UNROLL
     for (int k = 0; k < Order; ++k) add_in_scratch(words + k, bits.lanes[k]);
@@ -61,19 +57,19 @@ template <class Real, int Order>
 void spread_tiles(const ExecutionSpace& space, const Tiles<Real>& tiles, const Source<Real>& source, Real scale,
                   Fixed<Real>* copies, const Report& report) {
   Kokkos::parallel_for(
-      "lorentz::ewald::spread", tile_policy<Fixed<Real>>(space, tiles.tiling), KOKKOS_LAMBDA(const Team& team) {
+      "lorentz::ewald::spread", tile_policy(space, tiles), KOKKOS_LAMBDA(const Team& team) {
         const int tile = team.league_rank();
         const int side = tiles.tiling.side;
         const int volume = tiles.tiling.volume();
-        const int begin = tiles.start[tile] + team.team_rank();
+        const int begin = tiles.start[tile];
         const int end = tiles.start[tile + 1];
         Fixed<Real>* copy = tile_copy<Fixed<Real>>(team, tiles.tiling);
-        for (int i = team.team_rank(); i < volume; i += team_stride(team)) copy[i] = 0;
+        for (int i = team.team_rank(); i < volume + max_pack_width; i += team_stride(team)) copy[i] = 0;
 
         int origins[3];
         tiles.tiling.origins(tile, origins);
         Notes notes;
-        for (int k = begin; k < end; k += team_stride(team)) {
+        for (int k = begin + team.team_rank(); k < end; k += team_stride(team)) {
           const int atom = tiles.atoms[k];
           const Vec3d position = source.positions[atom];
           Placed<Real> placed{{}, source.charges[atom]};
@@ -83,27 +79,26 @@ void spread_tiles(const ExecutionSpace& space, const Tiles<Real>& tiles, const S
           if (!is_finite(position) || exponent_of(placed.charge) == 0xff) report.blame(Report::not_finite, atom);
         }
         team.team_barrier();
+        // The team's largest exponent is gathered just past the copy, where windows only ever add zeros.
+        if (notes.exponent > static_cast<std::uint32_t>(Kokkos::atomic_load(copy + volume))) Kokkos::atomic_max(copy + volume, static_cast<Fixed<Real>>(notes.exponent));
+        if (notes.drift != 0) report.raise(Report::drift, notes.drift);
 
-        for (int k = begin; k < end; k += team_stride(team)) {
-          const Placed<Real> placed = tiles.placed[k];
+        using Window = const Spline<Real, Order>&;
+        for_each_window<Order>(team, tiles.placed, begin, end, [&](int k, Real charge, Window x, Window y, Window z) {
           Fixed<Real>* corner = copy + tiles.corners[k];
-          const Spline<Real, Order> x(placed.fractions[0]);
-          const Spline<Real, Order> y(placed.fractions[1]);
-          const Spline<Real, Order> z(placed.fractions[2]);
-          const auto charged = Pack<Real, Order>::multiply_add(z.weights, scale * placed.charge, Real{0});
+          const auto charged = Pack<Real, Order>::multiply_add(z.weights, scale * charge, Real{0});
           LORENTZ_UNROLL
           for (int i = 0; i < Order; ++i) {
             const auto plane = Pack<Real, Order>::multiply_add(charged, x.weights.lanes[i], Real{0});
             LORENTZ_UNROLL
             for (int j = 0; j < Order; ++j) deposit<Real, Order>(corner + (i * side + j) * side, plane, y.weights.lanes[j]);
           }
-        }
+        });
         team.team_barrier();
 
         Fixed<Real>* kept = copies + static_cast<std::int64_t>(tile) * volume;
         for (int i = team.team_rank(); i < volume; i += team_stride(team)) kept[i] = copy[i];
-        if (notes.drift != 0) report.raise(Report::drift, notes.drift);
-        if (notes.exponent != 0) report.raise(Report::exponent_a + source.state, notes.exponent);
+        if (team.team_rank() == 0) Kokkos::atomic_max(report.device + Report::exponent_a + source.state, static_cast<std::uint32_t>(copy[volume]));
       });
 }
 
@@ -117,16 +112,23 @@ void merge_tiles(const ExecutionSpace& space, const Tiling& tiling, const Covers
         const int row = item / runs;
         const int first = item % runs * run;
         const int length = min(run, tiling.grid[2] - first);
-        const auto cover = [&](int axis, int point, int k) { return k < covers.depth ? covers.offsets[axis][k * tiling.grid[axis] + point] : -1; };
         const int x = row / tiling.grid[1];
         const int y = row % tiling.grid[1];
         std::int64_t totals[run] = {};
-        for (int i = 0; cover(0, x, i) >= 0; ++i) {
-          for (int j = 0; cover(1, y, j) >= 0; ++j) {
-            const Fixed<Real>* line = copies + cover(0, x, i) + cover(1, y, j);
-            for (int k = 0; k < covers.depth; ++k) {
-              const std::int64_t* offsets = covers.offsets[2] + k * tiling.grid[2] + first;
-              for (int z = 0; z < (run == 1 ? 1 : length); ++z) totals[z] += offsets[z] >= 0 ? line[offsets[z]] : 0;
+        for (int i = 0; i < covers.depth; ++i) {
+          for (int j = 0; j < covers.depth; ++j) {
+            const CoverPair xs = covers.pairs[0][i * tiling.grid[0] + x];
+            const CoverPair ys = covers.pairs[1][j * tiling.grid[1] + y];
+            for (int k = 0; k < covers.depth && (xs.offsets[0] | ys.offsets[0]) >= 0; ++k) {
+              const CoverPair* zs = covers.pairs[2] + k * tiling.grid[2] + first;
+              LORENTZ_UNROLL
+              for (int corner = 0; corner < 4; ++corner) {
+                const int a = xs.offsets[corner / 2];
+                const int b = ys.offsets[corner % 2];
+                if (runs_on_host && (a | b) < 0) continue;  // a GPU does better to have all its loads in flight
+                const auto at = [&](int c) -> std::int64_t { return (a | b | c) >= 0 ? copies[a + b + c] : 0; };
+                for (int z = 0; z < (run == 1 ? 1 : length); ++z) totals[z] += at(zs[z].offsets[0]) + at(zs[z].offsets[1]);
+              }
             }
           }
         }

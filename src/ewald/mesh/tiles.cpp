@@ -1,5 +1,7 @@
 #include "ewald/mesh/tiles.hpp"
 
+#include "lorentz/core/error.hpp"
+
 #include "core/counting_sort.hpp"
 
 namespace lorentz::ewald::detail {
@@ -8,7 +10,7 @@ Tiling::Tiling(const ExecutionSpace& space, const Parameters& parameters, std::s
   // Large tiles overlap least; but they must fit in scratch memory, and there must be enough to go round.
   const int largest = runs_on_host ? 16 : min(12, (word_size == 4 ? 22 : 17) - order - 1);
   const int enough = runs_on_host ? 2 * space.concurrency() : space.concurrency() / 2400;
-  for (int edge = largest; edge == largest || (edge >= 5 && count() < enough); --edge) {
+  for (int edge = largest; edge == largest || (edge > order && count() < enough); --edge) {
     side = 0;
     for (int axis = 0; axis < 3; ++axis) {
       grid[axis] = parameters.grid[axis];
@@ -18,10 +20,11 @@ Tiling::Tiling(const ExecutionSpace& space, const Parameters& parameters, std::s
   }
 }
 
-std::vector<std::int64_t> list_covers(const Tiling& tiling, int& depth) {
-  std::vector<std::vector<std::int64_t>> lists[3];
-  std::int64_t tile_stride = tiling.volume();
-  std::int64_t point_stride = 1;
+std::vector<CoverPair> list_covers(const Tiling& tiling, int& depth) {
+  require(1.0 * tiling.count() * tiling.volume() < INT32_MAX, "the grid is too large to index at this order");
+  std::vector<std::vector<int>> lists[3];
+  int tile_stride = tiling.volume();
+  int point_stride = 1;
   depth = 0;
   for (int axis = 2; axis >= 0; --axis) {
     lists[axis].resize(tiling.grid[axis]);
@@ -29,16 +32,19 @@ std::vector<std::int64_t> list_covers(const Tiling& tiling, int& depth) {
       for (int k = 0; k < tiling.side; ++k) {
         auto& list = lists[axis][(tiling.origin(axis, nth) + k + tiling.grid[axis]) % tiling.grid[axis]];
         list.push_back(nth * tile_stride + k * point_stride);
-        depth = max(depth, static_cast<int>(list.size()));
+        depth = max(depth, static_cast<int>(list.size() + 1) / 2);
       }
     }
     tile_stride *= tiling.tiles[axis];
     point_stride *= tiling.side;
   }
-  std::vector<std::int64_t> table;
+  std::vector<CoverPair> table;
   for (const auto& axis : lists) {
     for (int k = 0; k < depth; ++k) {
-      for (const auto& list : axis) table.push_back(k < std::ssize(list) ? list[k] : -1);
+      for (std::vector<int> list : axis) {
+        list.resize(2 * depth, -1);
+        table.push_back({{list[2 * k], list[2 * k + 1]}});
+      }
     }
   }
   return table;
@@ -51,6 +57,7 @@ void publish(const ExecutionSpace& space, const Report& report) {
 template <class Real>
 Tiles<Real> sort_into_tiles(const ExecutionSpace& space, const Tiling& tiling, const Frame& frame, const Source<Real>& source,
                             const Real* charges_b, const Report& report, Workspace& workspace) {
+  constexpr int run = 64;  // charges for one thread, so that few of them report
   const int count = source.count;
   const Bins bins{workspace.array<int>(space, "lorentz::ewald::tile_start", tiling.count() + 1),
                   workspace.array<int>(space, "lorentz::ewald::atoms_by_tile", count),
@@ -59,8 +66,6 @@ Tiles<Real> sort_into_tiles(const ExecutionSpace& space, const Tiling& tiling, c
   counting_sort(
       space, "lorentz::ewald::sort_into_tiles", {count}, bins, KOKKOS_LAMBDA(int i) {
         const Vec3d position = source.positions[i];
-        report.raise(Report::exponent_a, exponent_of(source.charges[i]));
-        if (charges_b != nullptr) report.raise(Report::exponent_b, exponent_of(charges_b[i]));
         int tile = 0;
         LORENTZ_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
@@ -70,9 +75,16 @@ Tiles<Real> sort_into_tiles(const ExecutionSpace& space, const Tiling& tiling, c
         return tile;
       });
   for_each(
-      space, "lorentz::ewald::find_fullest_tile", {tiling.count()},
-      KOKKOS_LAMBDA(int tile) { report.raise(Report::fullest_tile, bins.start(tile + 1) - bins.start(tile)); });
-  return {tiling, frame, bins.start.data(), bins.members.data(),
+      space, "lorentz::ewald::find_extremes", {max(tiling.count(), count / run + 1)}, KOKKOS_LAMBDA(int i) {
+        if (i < tiling.count()) report.raise(Report::fullest_tile, bins.start(i + 1) - bins.start(i));
+        for (int state = 0; state < (charges_b != nullptr ? 2 : 1); ++state) {
+          const Real* charges = state == 0 ? source.charges : charges_b;
+          std::uint32_t exponent = 0;
+          for (int k = min(i * run, count); k < min((i + 1) * run, count); ++k) exponent = max(exponent, exponent_of(charges[k]));
+          report.raise(Report::exponent_a + state, exponent);
+        }
+      });
+  return {tiling, frame, count, bins.start.data(), bins.members.data(),
           workspace.array<Placed<Real>>(space, "lorentz::ewald::placed_atoms", count).data(),
           workspace.array<std::uint16_t>(space, "lorentz::ewald::window_corners", count).data()};
 }

@@ -5,8 +5,9 @@
 
 #include "lorentz/core/workspace.hpp"
 
-#include "core/pack.hpp"
 #include "ewald/frame.hpp"
+#include "ewald/mesh/spline.hpp"
+#include "ewald/mesh/teams.hpp"
 
 namespace lorentz::ewald::detail {
 
@@ -48,40 +49,55 @@ template <class Real>
 struct Tiles {
   Tiling tiling;
   Frame frame;
+  int count = 0;
   const int* start = nullptr;  ///< of each tile's atoms
   const int* atoms = nullptr;
   Placed<Real>* placed = nullptr;
   std::uint16_t* corners = nullptr;  ///< of each atom's window, in its tile's copy
 };
 
-/// For each point along each axis, where the copies that cover it have it; -1 ends a point's list.
+/// Where two of the copies that cover a point along one axis have it; negative if there is no such copy.
+struct alignas(8) CoverPair {
+  int offsets[2];
+};
+
+/// For each axis, `depth` pairs for each point. Only tiles narrower than a window need more than one.
 struct Covers {
-  const std::int64_t* offsets[3] = {};
+  const CoverPair* pairs[3] = {};
   int depth = 0;
 };
 
 /// Returns the table for `Covers`, whose depth it sets: the three axes in turn, by depth and then by point.
-std::vector<std::int64_t> list_covers(const Tiling& tiling, int& depth);
+std::vector<CoverPair> list_covers(const Tiling& tiling, int& depth);
 
-using TilePolicy = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<256>, Kokkos::Schedule<Kokkos::Dynamic>>;
-using Team = TilePolicy::member_type;
-inline constexpr int scratch_level = runs_on_host ? 1 : 0;
-
-/// A team for each tile, with room for its copy. On a CPU a team is one thread.
-template <class Word>
-auto tile_policy(const ExecutionSpace& space, const Tiling& tiling) {
-  TilePolicy policy(space, tiling.count(), runs_on_host ? 1 : 256);
-  policy.set_scratch_size(scratch_level, Kokkos::PerTeam((tiling.volume() + max_pack_width) * sizeof(Word)));
-  return by_value(policy.set_chunk_size(1));
+/// A team for each tile, with room for its copy and for a Pack's overrun, and about a thread for each atom.
+template <class Real>
+auto tile_policy(const ExecutionSpace& space, const Tiles<Real>& tiles) {
+  const int atoms = tiles.count / tiles.tiling.count();
+  return team_policy<Real>(space, tiles.tiling.count(), atoms > 300 ? 512 : 256, tiles.tiling.volume() + max_pack_width);
 }
 
 template <class Word>
 LORENTZ_INLINE Word* tile_copy(const Team& team, const Tiling& tiling) {
-  return static_cast<Word*>(team.team_scratch(scratch_level).get_shmem((tiling.volume() + max_pack_width) * sizeof(Word)));
+  return team_scratch<Word>(team, tiling.volume() + max_pack_width);
 }
 
-/// The step from one of a thread's items to its next. It is a constant on a CPU, so that such loops vectorise.
-LORENTZ_INLINE int team_stride(const Team& team) { return runs_on_host ? 1 : team.team_size(); }
+/// Calls visit(k, charge, x, y, z) with the splines of each of this thread's atoms from `begin` to `end`. A CPU makes
+/// those of several atoms first, so that their long chains of arithmetic overlap.
+template <int Order, class Real, class Visit>
+LORENTZ_INLINE void for_each_window(const Team& team, const Placed<Real>* placed, int begin, int end, const Visit& visit) {
+  constexpr int batch = runs_on_host ? 16 : 1;
+  for (int first = begin + team.team_rank(); first < end; first += batch * team_stride(team)) {
+    const int size = batch == 1 ? 1 : min(batch, end - first);
+    Spline<Real, Order> splines[batch][3];
+    for (int k = 0; k < size; ++k) {
+      const Placed<Real> atom = placed[first + k];
+      LORENTZ_UNROLL
+      for (int axis = 0; axis < 3; ++axis) splines[k][axis] = Spline<Real, Order>(atom.fractions[axis]);
+    }
+    for (int k = 0; k < size; ++k) visit(first + k, placed[first + k].charge, splines[k][0], splines[k][1], splines[k][2]);
+  }
+}
 
 /// Sorts the atoms by tile. It reports the fullest tile and both states' largest charges.
 template <class Real>

@@ -120,7 +120,7 @@ Parameters choose_mesh(const Splitting& splitting, const Cell& cell, double tole
   const ErrorModel model(splitting);
   double skew = 1;
   for (int axis = 0; axis < 3; ++axis) skew = max(skew, norm(cell.edges[axis]) / cell.height(axis));
-  const double allowed = mesh_share * tolerance * std::pow(density, (splitting.power() + 1) / 3.0) / skew;
+  const double allowed = mesh_share * tolerance * force_scale(splitting, density) / skew;
 
   Parameters best;
   double least_cost = INFINITY;

@@ -15,6 +15,9 @@ Splitting choose_splitting(const Options& options);
 /// The cell that the mesh covers: a slab's has a gap so wide that its images along the normal do not matter.
 Cell mesh_cell(const Cell& cell, const Options& options);
 
+/// About the force between unit charges at their mean distance, which a tolerance is relative to.
+inline double force_scale(const Splitting& splitting, double density) { return std::pow(density, (splitting.power() + 1) / 3.0); }
+
 /// The cheapest grid and order that meet the tolerance. `density` is that of the atoms in their own cell.
 Parameters choose_mesh(const Splitting& splitting, const Cell& cell, double tolerance, int atoms, double density, bool on_host);
 
