@@ -62,7 +62,9 @@ struct Fitted {
 };
 
 /// For each of the orders 4 to 6, the coarsest grid on which some beta meets the error.
-std::vector<Fitted> fit_meshes(Gauge& gauge, const ewald::Cell& cell, double cutoff, double allowed) {
+std::vector<Fitted> fit_meshes(Gauge& gauge, const ewald::System& system, double cutoff, double allowed) {
+  const ewald::Cell& cell = system.cell;
+  const double density = static_cast<double>(system.charges.size()) / cell.volume();
   constexpr double shrink = 1.02;
   std::vector<Fitted> best(3);
   std::vector<double> spacings = {0.1 * cutoff, 0.14 * cutoff, 0.16 * cutoff};
@@ -73,6 +75,7 @@ std::vector<Fitted> fit_meshes(Gauge& gauge, const ewald::Cell& cell, double cut
         Fitted trial{{sharpness / cutoff, {}, 4 + k, true}};
         for (int axis = 0; axis < 3; ++axis) trial.parameters.grid[axis] = static_cast<int>(ewald::detail::fft_size(max(norm(cell.edges[axis]) / spacings[k], 8.0)));
         if (trial.parameters.grid != best[k].parameters.grid) {
+          trial.parameters.notch = ewald::detail::choose_notch({ewald::Kernel::erfc, sharpness / cutoff, cutoff}, spacings[k], 4 + k, density);
           trial.error = gauge.error(trial.parameters);
           met = trial.error <= allowed;
           if (met) best[k] = trial;
@@ -116,7 +119,7 @@ int run(const Setting& setting, const EwaldBenchCommand& command) {
     gauge.aim(parameters.sharpness);
     meshes = {{parameters, gauge.error(parameters)}};
   } else {
-    meshes = fit_meshes(gauge, whole.cell, options.cutoff, command.rms_error);
+    meshes = fit_meshes(gauge, whole, options.cutoff, command.rms_error);
   }
   if (command.shuffle) whole = shuffled(whole);
   const auto time = [&](const Fitted& mesh, StepKind kind, int steps) {
@@ -133,7 +136,7 @@ int run(const Setting& setting, const EwaldBenchCommand& command) {
   const Fitted& mesh = meshes[std::ranges::min_element(trials) - trials.begin()];
   const auto atoms = static_cast<double>(whole.charges.size());
   report.json = {{"backend", Runtime::backend()}, {"atoms", whole.charges.size()}, {"order", mesh.parameters.order}, {"grid", mesh.parameters.grid},
-                 {"beta", mesh.parameters.sharpness}, {"rms_error", mesh.error}};
+                 {"beta", mesh.parameters.sharpness}, {"notch", mesh.parameters.notch}, {"rms_error", mesh.error}};
   report.line("\n{}: {} atoms, order {}\n{:<20}{:>12}{:>12}", Runtime::backend(), atoms, mesh.parameters.order, "step", "device µs", "wall µs");
   for (const auto& [kind, name] : {std::pair{StepKind::forces, "forces"}, {StepKind::energy_and_virial, "energy_and_virial"}, {StepKind::two_states, "two_states"}}) {
     const EwaldTimes times = time(mesh, kind, command.steps);

@@ -19,6 +19,9 @@ double b_spline(int order, double x) {
 std::vector<double> plain_spread(const System& system, const Parameters& parameters) {
   const auto [nx, ny, nz] = parameters.grid;
   const int order = parameters.order;
+  const auto window = [&](double x) {
+    return b_spline(order, x) + parameters.notch * (b_spline(order - 2, x) - 2 * b_spline(order - 2, x - 1) + b_spline(order - 2, x - 2));
+  };
   std::vector<double> grid(static_cast<std::size_t>(nx) * ny * nz);
   for (std::size_t atom = 0; atom < system.charges.size(); ++atom) {
     std::vector<std::pair<int, double>> windows[3];
@@ -26,7 +29,7 @@ std::vector<double> plain_spread(const System& system, const Parameters& paramet
       const int size = parameters.grid[axis];
       const double u = size * dot(system.cell.reciprocal(axis), system.positions[atom]);
       const auto first = static_cast<int>(std::floor(u));
-      for (int k = 0; k < order; ++k) windows[axis].emplace_back(((first + k) % size + size) % size, b_spline(order, u - first + order - 1 - k));
+      for (int k = 0; k < order; ++k) windows[axis].emplace_back(((first + k) % size + size) % size, window(u - first + order - 1 - k));
     }
     for (const auto& [x, wx] : windows[0]) {
       for (const auto& [y, wy] : windows[1]) {
@@ -65,7 +68,7 @@ TEST(Mesh, SpreadsAsPlainSplinesDoAndGathersByTheAdjoint) {
   for (int order = min_order; order <= max_order; ++order) {
     for (const std::array<int, 3> grid : {std::array{order + 1, 40, 13}, {33, order + 2, 70}}) {
       SCOPED_TRACE(order);
-      expect_plain_and_adjoint<double>(system, {1, grid, order}, 1e-11);
+      expect_plain_and_adjoint<double>(system, {1, grid, order, true, order >= 5 ? 0.03 : 0}, 1e-11);
       expect_plain_and_adjoint<float>(system, {1, grid, order}, 2e-5);
     }
   }

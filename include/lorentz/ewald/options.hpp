@@ -26,6 +26,9 @@ struct Parameters {
   int order = 4;  ///< of the B-splines
   /// False: smooth PME's influence function, as in GROMACS. True: the least-squares one, which suits odd orders too.
   bool least_squares = false;
+  /// Adds this much of the spline's second derivative to the window, from 0 to 0.05. That puts a zero of its transform
+  /// among the first aliases, and allows a coarser grid at no cost. It needs `least_squares` and order 5 or more.
+  double notch = 0;
 
   bool operator==(const Parameters&) const = default;
 };

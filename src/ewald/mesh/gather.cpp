@@ -50,12 +50,13 @@ template <class Real, int Order>
 void gather_tiles(const ExecutionSpace& space, const Tiles<Real>& tiles, const Real* grid, Real self, const Sink<Real>& sink, const Report& report) {
   Vector3<Real> downhill[3];  // minus the gradient of each grid coordinate
   for (int axis = 0; axis < 3; ++axis) downhill[axis] = (-1.0 * tiles.tiling.grid[axis] * tiles.frame.reciprocal[axis]).template as<Real>();
+  const SplinePieces<Real, Order> pieces(tiles.tiling.notch);
   Kokkos::parallel_for(
       "lorentz::ewald::gather", tile_policy(space, tiles), KOKKOS_LAMBDA(const Team& team) {
         using Row = Pack<Real, Order>;
         const int side = tiles.tiling.side;
-        const int begin = tiles.start[team.league_rank()];
-        const int end = tiles.start[team.league_rank() + 1];
+        const int begin = tiles.start[team.league_rank() * bins_per_tile];
+        const int end = tiles.start[(team.league_rank() + 1) * bins_per_tile];
         if (team.league_rank() == 0 && team.team_rank() == team.team_size() - 1 && report.device != nullptr) report.publish();
         if (begin == end) return;
         Real* copy = tile_copy<Real>(team, tiles.tiling);
@@ -63,7 +64,7 @@ void gather_tiles(const ExecutionSpace& space, const Tiles<Real>& tiles, const R
         team.team_barrier();
 
         using Window = const Spline<Real, Order>&;
-        for_each_window<Order>(team, tiles.placed, begin, end, [&](int k, Real charge, Window x, Window y, Window z) {
+        for_each_window(team, pieces, tiles.placed, begin, end, [&](int k, Real charge, Window x, Window y, Window z) {
           const Real* corner = copy + tiles.corners[k];
           Row value{};
           Row along_x{};

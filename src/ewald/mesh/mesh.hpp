@@ -28,7 +28,7 @@ struct Mesh {
         grid(workspace.array<Real>(space, "lorentz::ewald::grid", tiling.points())),
         solver(space, splitting, parameters, workspace),
         spectrum(workspace.array<Kokkos::complex<Real>>(space, "lorentz::ewald::spectrum", solver.mode_count())) {
-    if (!runs_on_host && max(tiling.grid[0], max(tiling.grid[1], tiling.grid[2])) <= SmallDft<Real>::max_side) {
+    if (!runs_on_host && max(tiling.grid[0], max(tiling.grid[1], tiling.grid[2])) <= SmallDft<Real>::max_side && tiling.points() <= 56 * 56 * 56) {
       small.emplace(space, parameters.grid, grid.data(), spectrum.data());
     } else {
       fft.emplace(space, parameters.grid, grid.data(), spectrum.data());

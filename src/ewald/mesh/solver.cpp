@@ -19,12 +19,13 @@ double interpolating_modulus(int order, int size, int mode) {
 }
 
 /// Hockney and Eastwood's, for a kernel that has no aliases of its own.
-double least_squares_modulus(int order, int size, int mode) {
+double least_squares_modulus(const Parameters& parameters, int size, int mode) {
   if (mode == 0) return 1;
   const double x = static_cast<double>(min(mode, size - mode)) / size;
   double aliases = 0;
-  for (int m = -20; m <= 20; ++m) aliases += std::pow(x / (x + m), 2 * order);
-  return std::pow(std::numbers::pi * x / std::sin(std::numbers::pi * x), 2 * order) / square(aliases);
+  for (int m = -20; m <= 20; ++m) aliases += square(alias_ratio(two_pi * x, m, parameters.order, parameters.notch));
+  const double window = std::pow(std::sin(std::numbers::pi * x) / (std::numbers::pi * x), parameters.order) * (1 - parameters.notch * square(two_pi * x));
+  return 1 / square(window * aliases);
 }
 
 struct Mode {
@@ -120,7 +121,7 @@ Solver<Real>::Solver(const ExecutionSpace& space, const Splitting& splitting, co
   std::vector<double> moduli;
   for (const int size : parameters.grid) {
     for (int mode = 0; mode < size; ++mode) {
-      moduli.push_back((parameters.least_squares ? least_squares_modulus : interpolating_modulus)(parameters.order, size, mode));
+      moduli.push_back(parameters.least_squares ? least_squares_modulus(parameters, size, mode) : interpolating_modulus(parameters.order, size, mode));
     }
   }
   moduli_ = to_device(space, moduli);

@@ -8,12 +8,12 @@
 
 namespace lorentz::ewald::detail {
 
-/// The pieces of a cardinal B-spline as polynomials: at fraction f, point k of the window has sum_d terms[d][k] f^d.
+/// A window's pieces as polynomials: at fraction f, its point k has sum_d terms[d][k] f^d.
 template <class Real, int Order>
 struct SplinePieces {
   Real terms[Order][lorentz::detail::max_pack_width] = {};
 
-  LORENTZ_INLINE constexpr SplinePieces() {
+  explicit SplinePieces(double notch = 0) {
     double pieces[Order + 1][Order + 1] = {};  // [degree + 1][k + 1], with a border of zeros
     pieces[1][1] = 1;
     for (int order = 2; order <= Order; ++order) {
@@ -24,7 +24,10 @@ struct SplinePieces {
       }
     }
     for (int d = 0; d < Order; ++d) {
-      for (int k = 0; k < Order; ++k) terms[d][k] = static_cast<Real>(pieces[d + 1][k + 1]);
+      for (int k = 0; k < Order; ++k) {
+        const double curvature = d + 2 < Order ? (d + 2) * (d + 1) * pieces[d + 3][k + 1] : 0;
+        terms[d][k] = static_cast<Real>(pieces[d + 1][k + 1] + notch * curvature);
+      }
     }
   }
 };
@@ -36,8 +39,7 @@ struct Spline {
   Row weights, slopes;
 
   Spline() = default;
-  LORENTZ_INLINE explicit Spline(Real fraction) {
-    constexpr SplinePieces<Real, Order> pieces;
+  LORENTZ_INLINE Spline(const SplinePieces<Real, Order>& pieces, Real fraction) {
     slopes = Row::load(pieces.terms[Order - 1]);
     weights = Row::multiply_add(slopes, fraction, Row::load(pieces.terms[Order - 2]));
     LORENTZ_UNROLL

@@ -56,13 +56,14 @@ LORENTZ_INLINE void deposit(Fixed<Real>* row, const Pack<Real, Order>& weights, 
 template <class Real, int Order>
 void spread_tiles(const ExecutionSpace& space, const Tiles<Real>& tiles, const Source<Real>& source, Real scale,
                   Fixed<Real>* copies, const Report& report) {
+  const SplinePieces<Real, Order> pieces(tiles.tiling.notch);
   Kokkos::parallel_for(
       "lorentz::ewald::spread", tile_policy(space, tiles), KOKKOS_LAMBDA(const Team& team) {
         const int tile = team.league_rank();
         const int side = tiles.tiling.side;
         const int volume = tiles.tiling.volume();
-        const int begin = tiles.start[tile];
-        const int end = tiles.start[tile + 1];
+        const int begin = tiles.start[tile * bins_per_tile];
+        const int end = tiles.start[(tile + 1) * bins_per_tile];
         Fixed<Real>* copy = tile_copy<Fixed<Real>>(team, tiles.tiling);
         for (int i = team.team_rank(); i < volume + max_pack_width; i += team_stride(team)) copy[i] = 0;
 
@@ -84,7 +85,7 @@ void spread_tiles(const ExecutionSpace& space, const Tiles<Real>& tiles, const S
         if (notes.drift != 0) report.raise(Report::drift, notes.drift);
 
         using Window = const Spline<Real, Order>&;
-        for_each_window<Order>(team, tiles.placed, begin, end, [&](int k, Real charge, Window x, Window y, Window z) {
+        for_each_window(team, pieces, tiles.placed, begin, end, [&](int k, Real charge, Window x, Window y, Window z) {
           Fixed<Real>* corner = copy + tiles.corners[k];
           const auto charged = Pack<Real, Order>::multiply_add(z.weights, scale * charge, Real{0});
           LORENTZ_UNROLL

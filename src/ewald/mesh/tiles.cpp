@@ -6,18 +6,28 @@
 
 namespace lorentz::ewald::detail {
 
-Tiling::Tiling(const ExecutionSpace& space, const Parameters& parameters, std::size_t word_size) : order(parameters.order) {
+Tiling::Tiling(const ExecutionSpace& space, const Parameters& parameters, std::size_t word_size) : order(parameters.order), notch(parameters.notch) {
   // Large tiles overlap least; but they must fit in scratch memory, and there must be enough to go round.
   const int largest = runs_on_host ? 16 : min(12, (word_size == 4 ? 22 : 17) - order - 1);
   const int enough = runs_on_host ? 2 * space.concurrency() : space.concurrency() / 2400;
-  for (int edge = largest; edge == largest || (edge > order && count() < enough); --edge) {
+  // Returns whether no point lies in more than two copies along an axis, which is quickest to merge.
+  const auto cut = [&](int edge) {
     side = 0;
+    int narrowest = edge;
     for (int axis = 0; axis < 3; ++axis) {
       grid[axis] = parameters.grid[axis];
       tiles[axis] = (grid[axis] + edge - 1) / edge;
       side = max(side, (grid[axis] + tiles[axis] - 1) / tiles[axis] + order + 1);
+      narrowest = min(narrowest, grid[axis] / tiles[axis]);
     }
+    return side <= 2 * narrowest;
+  };
+  int chosen = largest;
+  for (int edge = largest; edge > order; --edge) {
+    if (cut(edge)) chosen = edge;
+    if (count() >= enough) break;
   }
+  cut(chosen);
 }
 
 std::vector<CoverPair> list_covers(const Tiling& tiling, int& depth) {
@@ -59,7 +69,7 @@ Tiles<Real> sort_into_tiles(const ExecutionSpace& space, const Tiling& tiling, c
                             const Real* charges_b, const Report& report, Workspace& workspace) {
   constexpr int run = 64;  // charges for one thread, so that few of them report
   const int count = source.count;
-  const Bins bins{workspace.array<int>(space, "lorentz::ewald::tile_start", tiling.count() + 1),
+  const Bins bins{workspace.array<int>(space, "lorentz::ewald::tile_start", tiling.count() * bins_per_tile + 1),
                   workspace.array<int>(space, "lorentz::ewald::atoms_by_tile", count),
                   workspace.array<int>(space, "lorentz::ewald::bin_of_atom", count),
                   workspace.array<int>(space, "lorentz::ewald::arrival_in_bin", count)};
@@ -72,11 +82,11 @@ Tiles<Real> sort_into_tiles(const ExecutionSpace& space, const Tiling& tiling, c
           const int point = min(static_cast<int>(frame.fraction(position, axis) * tiling.grid[axis]), tiling.grid[axis] - 1);
           tile = tile * tiling.tiles[axis] + tiling.tile_at(axis, point);
         }
-        return tile;
+        return tile * bins_per_tile + i / 4 % bins_per_tile;
       });
   for_each(
       space, "lorentz::ewald::find_extremes", {max(tiling.count(), count / run + 1)}, KOKKOS_LAMBDA(int i) {
-        if (i < tiling.count()) report.raise(Report::fullest_tile, bins.start(i + 1) - bins.start(i));
+        if (i < tiling.count()) report.raise(Report::fullest_tile, bins.start((i + 1) * bins_per_tile) - bins.start(i * bins_per_tile));
         for (int state = 0; state < (charges_b != nullptr ? 2 : 1); ++state) {
           const Real* charges = state == 0 ? source.charges : charges_b;
           std::uint32_t exponent = 0;

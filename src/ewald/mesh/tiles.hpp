@@ -18,6 +18,7 @@ using Fixed = std::conditional_t<std::is_same_v<Real, float>, std::int32_t, std:
 struct Tiling {
   int grid[3] = {}, tiles[3] = {};
   int order = 0;
+  double notch = 0;
   int side = 0;  ///< of a tile's copy
 
   Tiling() = default;
@@ -45,12 +46,15 @@ struct alignas(4 * sizeof(Real)) Placed {
   Real charge;
 };
 
+/// The sort gives a tile several counters, so that its atoms seldom wait for one.
+inline constexpr int bins_per_tile = runs_on_host ? 1 : 32;
+
 template <class Real>
 struct Tiles {
   Tiling tiling;
   Frame frame;
   int count = 0;
-  const int* start = nullptr;  ///< of each tile's atoms
+  const int* start = nullptr;  ///< of each tile's atoms, at every `bins_per_tile` places
   const int* atoms = nullptr;
   Placed<Real>* placed = nullptr;
   std::uint16_t* corners = nullptr;  ///< of each atom's window, in its tile's copy
@@ -85,7 +89,7 @@ LORENTZ_INLINE Word* tile_copy(const Team& team, const Tiling& tiling) {
 /// Calls visit(k, charge, x, y, z) with the splines of each of this thread's atoms from `begin` to `end`. A CPU makes
 /// those of several atoms first, so that their long chains of arithmetic overlap.
 template <int Order, class Real, class Visit>
-LORENTZ_INLINE void for_each_window(const Team& team, const Placed<Real>* placed, int begin, int end, const Visit& visit) {
+LORENTZ_INLINE void for_each_window(const Team& team, const SplinePieces<Real, Order>& pieces, const Placed<Real>* placed, int begin, int end, const Visit& visit) {
   constexpr int batch = runs_on_host ? 16 : 1;
   for (int first = begin + team.team_rank(); first < end; first += batch * team_stride(team)) {
     const int size = batch == 1 ? 1 : min(batch, end - first);
@@ -93,7 +97,7 @@ LORENTZ_INLINE void for_each_window(const Team& team, const Placed<Real>* placed
     for (int k = 0; k < size; ++k) {
       const Placed<Real> atom = placed[first + k];
       LORENTZ_UNROLL
-      for (int axis = 0; axis < 3; ++axis) splines[k][axis] = Spline<Real, Order>(atom.fractions[axis]);
+      for (int axis = 0; axis < 3; ++axis) splines[k][axis] = Spline<Real, Order>(pieces, atom.fractions[axis]);
     }
     for (int k = 0; k < size; ++k) visit(first + k, placed[first + k].charge, splines[k][0], splines[k][1], splines[k][2]);
   }

@@ -24,12 +24,11 @@ double largest_below_zero(double low, double high, const Function& function) {
   return low;
 }
 
-/// The squared force errors of a mesh for unit charges: with a random partner, per unit of density; and with itself.
-struct MeshError {
-  double pair = 0, self = 0;
+struct Notched {
+  double error, notch;
 };
 
-/// Sums the aliases of each mode over an octant of wave vectors, the first ones on each side being all that matter.
+/// Sums the aliases of each mode over an octant of wave vectors.
 class ErrorModel {
  public:
   explicit ErrorModel(const Splitting& splitting) {
@@ -48,25 +47,40 @@ class ErrorModel {
     }
   }
 
-  [[nodiscard]] MeshError operator()(double spacing, int order) const {
-    const double period = two_pi / spacing;
-    MeshError error;
-    double ripple = 0;
-    for (int i = 0; i < points; ++i) {
-      const double k = (i + 0.5) * step_;
-      const Plane& plane = planes_[i];
-      for (const double alias : {k - period, k + period}) {
-        const double ratio = clamp(std::pow(k / alias, order), -1.0, 1.0);
-        error.pair += 3 * square(ratio) * (plane.squared * (square(k) + square(alias)) + 2 * plane.squared_across);
-        ripple += std::fabs(ratio) * plane.linear;
-      }
+  /// The squared force error for unit charges at this density, with the notch that makes it least.
+  [[nodiscard]] Notched least_error(double spacing, int order, double density) const {
+    Notched best{error(spacing, order, 0, density), 0};
+    for (int i = 0; i < 8 && order >= 5; ++i) {
+      const double notch = 1 / square(two_pi - 0.2 * i);
+      if (const double value = error(spacing, order, notch, density); value < best.error) best = {value, notch};
     }
-    error.self = 1.5 * square(period * ripple);
-    return error;
+    return best;
   }
 
  private:
-  static constexpr int points = 96;
+  /// That with random partners, and that of an atom with itself.
+  [[nodiscard]] double error(double spacing, int order, double notch, double density) const {
+    double pair = 0;
+    double self = 0;
+    for (int m = 1; m <= 3; ++m) {
+      const double period = m * two_pi / spacing;
+      double ripple = 0;
+      for (int i = 0; i < points; ++i) {
+        const double k = (i + 0.5) * step_;
+        const Plane& plane = planes_[i];
+        for (const int sign : {-1, 1}) {
+          // A wave beyond the grid's is lost altogether.
+          const double ratio = 2 * k * spacing < two_pi ? alias_ratio(k * spacing, sign * m, order, notch) : m == 1 && sign < 0 ? 1 : 0;
+          pair += 3 * square(ratio) * (plane.squared * (square(k) + square(k + sign * period)) + 2 * plane.squared_across);
+          ripple += std::fabs(ratio) * plane.linear;
+        }
+      }
+      self += 1.5 * square(period * ripple);
+    }
+    return density * pair + 4 * self;  // 4: for uneven charges, and a close partner
+  }
+
+  static constexpr int points = 64;
   struct Plane {
     double linear = 0, squared = 0, squared_across = 0;
   };
@@ -126,8 +140,7 @@ Parameters choose_mesh(const Splitting& splitting, const Cell& cell, double tole
   double least_cost = INFINITY;
   for (int order = 4; order <= max_order; ++order) {
     const double spacing = largest_below_zero(1e-3 * splitting.cutoff(), splitting.cutoff(), [&](double trial) {
-      const MeshError error = model(trial, order);
-      return density * error.pair + 4 * error.self - square(allowed);  // 4: uneven charges, and a close partner
+      return model.least_error(trial, order, density).error - square(allowed);
     });
     std::array<double, 3> sizes{};
     for (int axis = 0; axis < 3; ++axis) sizes[axis] = fft_size(max(norm(cell.edges[axis]) / spacing, order + 1.0));
@@ -136,13 +149,19 @@ Parameters choose_mesh(const Splitting& splitting, const Cell& cell, double tole
     const double cost = points + atoms * (on_host ? square(order) / 12.0 : std::pow(order, 3) / 38);
     if (points > max_grid_points || max(sizes[0], max(sizes[1], sizes[2])) > max_grid_edge || cost >= least_cost) continue;
     least_cost = cost;
-    best = {splitting.sharpness(), {static_cast<int>(sizes[0]), static_cast<int>(sizes[1]), static_cast<int>(sizes[2])}, order, true};
+    best = {splitting.sharpness(), {static_cast<int>(sizes[0]), static_cast<int>(sizes[1]), static_cast<int>(sizes[2])}, order, true, model.least_error(spacing, order, density).notch};
   }
   require(std::isfinite(least_cost), "the tolerance needs a grid of over 2^28 points, or 16,384 on a side: use a longer cutoff");
   return best;
 }
 
+double choose_notch(const Splitting& splitting, double spacing, int order, double density) {
+  return ErrorModel(splitting).least_error(spacing, order, density).notch;
+}
+
 void validate(const Parameters& parameters) {
+  require(parameters.notch == 0 || (parameters.notch > 0 && parameters.notch <= 0.05 && parameters.least_squares && parameters.order >= 5),
+          "a notch must be from 0 to 0.05, and needs the least-squares influence function and order 5 or more");
   require(parameters.order >= min_order && parameters.order <= max_order, "the B-spline order must be from 3 to 8");
   double points = 1;
   for (const int size : parameters.grid) {

@@ -21,6 +21,9 @@ inline double force_scale(const Splitting& splitting, double density) { return s
 /// The cheapest grid and order that meet the tolerance. `density` is that of the atoms in their own cell.
 Parameters choose_mesh(const Splitting& splitting, const Cell& cell, double tolerance, int atoms, double density, bool on_host);
 
+/// The notch that gives a grid the least error.
+double choose_notch(const Splitting& splitting, double spacing, int order, double density);
+
 /// Throws an InputError if the mesh cannot be run.
 void validate(const Parameters& parameters);
 
