@@ -17,3 +17,10 @@
 #else
 #define LORENTZ_UNROLL _Pragma("GCC unroll 16")
 #endif
+
+/// For a loop whose unrolled body would overflow a CPU's few vector registers.
+#if defined(__CUDACC__)
+#define LORENTZ_UNROLL_ON_GPU LORENTZ_UNROLL
+#else
+#define LORENTZ_UNROLL_ON_GPU _Pragma("GCC unroll 1")
+#endif

@@ -26,24 +26,51 @@ LORENTZ_INLINE void copy_tile(const Team& team, const Tiling& tiling, const Real
     const int length = runs_on_host ? min((row + 1) * side - i, tiling.grid[2] - z) : 1;
     int x = wrap(origins[0], tiling.grid[0]);
     // Loads come before stores, so that a GPU has several in flight.
-    constexpr int batch = runs_on_host ? 1 : 8;
-    for (int first = 0; first < side; first += batch) {
-      const Real* sources[batch];
+    constexpr int planes = runs_on_host ? 1 : 8;
+    for (int first = 0; first < side; first += planes) {
+      const Real* sources[planes];
       LORENTZ_UNROLL
-      for (int b = 0; b < batch; ++b, x = x + 1 == tiling.grid[0] ? 0 : x + 1) sources[b] = from + x * plane;
+      for (int b = 0; b < planes; ++b, x = x + 1 == tiling.grid[0] ? 0 : x + 1) sources[b] = from + x * plane;
       for (int k = 0; k < length; ++k) {
-        Real values[batch];
+        Real values[planes];
         LORENTZ_UNROLL
-        for (int b = 0; b < batch; ++b) values[b] = sources[b][k];
+        for (int b = 0; b < planes; ++b) values[b] = sources[b][k];
         LORENTZ_UNROLL
-        for (int b = 0; b < batch; ++b) {
-          if (batch == 1 || first + b < side) copy[(first + b) * side * side + i + k] = values[b];
+        for (int b = 0; b < planes; ++b) {
+          if (planes == 1 || first + b < side) copy[(first + b) * side * side + i + k] = values[b];
         }
       }
     }
     i += length * team_stride(team);
   }
   for (int i = team.team_rank(); i < max_pack_width; i += team_stride(team)) copy[volume + i] = 0;
+}
+
+/// A window's potential and its slopes, summed over x and y, for each z.
+template <class Real, int Order>
+struct Column {
+  Pack<Real, Order> value, along_x, along_y;
+};
+
+template <class Real, int Order>
+LORENTZ_INLINE Column<Real, Order> sum_window(const Real* corner, int side, const Spline<Real, Order>& x, const Spline<Real, Order>& y) {
+  using Row = Pack<Real, Order>;
+  Column<Real, Order> column{};
+  LORENTZ_UNROLL_ON_GPU
+  for (int i = 0; i < Order; ++i, corner += side * side) {
+    Row plane{};
+    Row plane_slope{};
+    LORENTZ_UNROLL
+    for (int j = 0; j < Order; ++j) {
+      const Row row = Row::load(corner + j * side);
+      plane = Row::multiply_add(row, y.weights.lanes[j], plane);
+      plane_slope = Row::multiply_add(row, y.slopes.lanes[j], plane_slope);
+    }
+    column.value = Row::multiply_add(plane, x.weights.lanes[i], column.value);
+    column.along_x = Row::multiply_add(plane, x.slopes.lanes[i], column.along_x);
+    column.along_y = Row::multiply_add(plane_slope, x.weights.lanes[i], column.along_y);
+  }
+  return column;
 }
 
 template <class Real, int Order>
@@ -53,7 +80,6 @@ void gather_tiles(const ExecutionSpace& space, const Tiles<Real>& tiles, const R
   const SplinePieces<Real, Order> pieces(tiles.tiling.notch);
   Kokkos::parallel_for(
       "lorentz::ewald::gather", tile_policy(space, tiles), KOKKOS_LAMBDA(const Team& team) {
-        using Row = Pack<Real, Order>;
         const int side = tiles.tiling.side;
         const int begin = tiles.start[team.league_rank() * bins_per_tile];
         const int end = tiles.start[(team.league_rank() + 1) * bins_per_tile];
@@ -63,28 +89,18 @@ void gather_tiles(const ExecutionSpace& space, const Tiles<Real>& tiles, const R
         copy_tile(team, tiles.tiling, grid, copy);
         team.team_barrier();
 
-        using Window = const Spline<Real, Order>&;
-        for_each_window(team, pieces, tiles.placed, begin, end, [&](int k, Real charge, Window x, Window y, Window z) {
-          const Real* corner = copy + tiles.corners[k];
-          Row value{};
-          Row along_x{};
-          Row along_y{};
-          LORENTZ_UNROLL
-          for (int i = 0; i < Order; ++i) {
-            Row plane{};
-            Row plane_slope{};
-            LORENTZ_UNROLL
-            for (int j = 0; j < Order; ++j) {
-              const Row row = Row::load(corner + (i * side + j) * side);
-              plane = Row::multiply_add(row, y.weights.lanes[j], plane);
-              plane_slope = Row::multiply_add(row, y.slopes.lanes[j], plane_slope);
-            }
-            value = Row::multiply_add(plane, x.weights.lanes[i], value);
-            along_x = Row::multiply_add(plane, x.slopes.lanes[i], along_x);
-            along_y = Row::multiply_add(plane_slope, x.weights.lanes[i], along_y);
+        for_each_batch(team, tiles, [&](int first, int size) {
+          Spline<Real, Order> splines[batch][3];
+          make_splines(pieces, tiles.placed + first, size, splines);
+          Column<Real, Order> columns[batch];
+          for (int k = 0; k < size; ++k) columns[k] = sum_window(copy + tiles.corners[first + k], side, splines[k][0], splines[k][1]);
+          for (int k = 0; k < size; ++k) {
+            const Column<Real, Order>& column = columns[k];
+            const Spline<Real, Order>& z = splines[k][2];
+            const Real charge = tiles.placed[first + k].charge;
+            const Vector3<Real> field = dot(column.along_x, z.weights) * downhill[0] + dot(column.along_y, z.weights) * downhill[1] + dot(column.value, z.slopes) * downhill[2];
+            sink.write(tiles.atoms[first + k], charge * field, dot(column.value, z.weights) - self * charge);
           }
-          const Vector3<Real> field = dot(along_x, z.weights) * downhill[0] + dot(along_y, z.weights) * downhill[1] + dot(value, z.slopes) * downhill[2];
-          sink.write(tiles.atoms[k], charge * field, sink.potentials != nullptr ? dot(value, z.weights) - self * charge : 0);
         });
       });
 }

@@ -68,7 +68,8 @@ LORENTZ_INLINE void share(const Team& team, int rows, int columns, const Body& b
 template <class Real>
 LORENTZ_INLINE Complex<Real>* load_roots(const Team& team, const Data<Real>& data, int rest) {
   auto* roots = team_scratch<Complex<Real>>(team, 3 * max_side + rest);
-  for (int i = team.team_rank(); i < 3 * max_side; i += team_stride(team)) roots[i] = data.roots[i];
+  // From the team's far end, whose threads have the least data to load.
+  for (int i = team.team_size() - 1 - team.team_rank(); i < 3 * max_side; i += team_stride(team)) roots[i] = data.roots[i];
   return roots;
 }
 

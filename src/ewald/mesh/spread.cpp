@@ -9,30 +9,52 @@ struct Notes {
   std::uint32_t exponent = 0, drift = 0;
 };
 
-/// Finds an atom's window in its tile's copy. One that has left the tile gets any, and the step is repeated.
+/// Finds the windows of a batch of atoms in their tile's copy. One that has left the tile gets any, and the step is repeated.
 template <class Real>
-LORENTZ_INLINE int place(const Tiles<Real>& tiles, const int (&origins)[3], Vec3d position, Placed<Real>& placed, Notes& notes) {
+LORENTZ_INLINE void place(const Tiles<Real>& tiles, const int (&origins)[3], const Source<Real>& source, int first, int size,
+                          const Report& report, Notes& notes) {
   constexpr Real warning = 0.35;  // of a grid spacing from the edge
   const Tiling& tiling = tiles.tiling;
   const int last = tiling.side - tiling.order;
-  int corner = 0;
-  bool near_edge = false;
-  bool outside = false;
+  double xyz[3][batch];
+  Real charges[batch];
+  for (int k = 0; k < batch; ++k) {
+    const int atom = tiles.atoms[first + min(k, size - 1)];
+    const Vec3d position = source.positions[atom];
+    xyz[0][k] = position.x;
+    xyz[1][k] = position.y;
+    xyz[2][k] = position.z;
+    charges[k] = source.charges[atom];
+    notes.exponent = max(notes.exponent, exponent_of(charges[k]));
+    if (!is_finite(position) || exponent_of(charges[k]) == 0xff) report.blame(Report::not_finite, atom);
+  }
+
+  Real fractions[3][batch];
+  int corners[batch] = {};
+  int near_edge = 0;
+  int furthest = 0;
   LORENTZ_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
-    const double coordinate = tiles.frame.fraction(position, axis) * tiling.grid[axis];
-    const int point = min(static_cast<int>(coordinate), tiling.grid[axis] - 1);
-    placed.fractions[axis] = static_cast<Real>(coordinate - point);
-    int local = point - origins[axis];
-    local -= local > last ? tiling.grid[axis] : 0;
-    local += local < 0 ? tiling.grid[axis] : 0;
-    const Real depth = static_cast<Real>(local) + placed.fractions[axis];
-    near_edge |= (depth < warning) | (depth > static_cast<Real>(last + 1) - warning);
-    outside |= local > last;
-    corner = corner * tiling.side + local;
+    const int points = tiling.grid[axis];
+    LORENTZ_UNROLL_ON_GPU
+    for (int k = 0; k < batch; ++k) {
+      const double coordinate = tiles.frame.fraction({xyz[0][k], xyz[1][k], xyz[2][k]}, axis) * points;
+      const int point = min(static_cast<int>(coordinate), points - 1);
+      fractions[axis][k] = static_cast<Real>(coordinate - point);
+      int local = point - origins[axis];
+      local -= local > last ? points : 0;
+      local += local < 0 ? points : 0;
+      const Real depth = static_cast<Real>(local) + fractions[axis][k];
+      near_edge |= (depth < warning ? 1 : 0) | (depth > static_cast<Real>(last + 1) - warning ? 1 : 0);
+      furthest = max(furthest, local);
+      corners[k] = corners[k] * tiling.side + min(local, last);
+    }
   }
-  notes.drift = max(notes.drift, outside ? 2U : near_edge ? 1U : 0U);
-  return outside ? 0 : corner;
+  notes.drift = max(notes.drift, furthest > last ? 2U : static_cast<std::uint32_t>(near_edge));
+  for (int k = 0; k < size; ++k) {
+    tiles.placed[first + k] = {{fractions[0][k], fractions[1][k], fractions[2][k]}, charges[k]};
+    tiles.corners[first + k] = static_cast<std::uint16_t>(corners[k]);
+  }
 }
 
 /// Adds weights times a factor, each rounded to a whole number, to a row of a tile's copy.
@@ -54,6 +76,18 @@ LORENTZ_INLINE void deposit(Fixed<Real>* row, const Pack<Real, Order>& weights, 
 }
 
 template <class Real, int Order>
+LORENTZ_INLINE void deposit_window(Fixed<Real>* corner, int side, const Spline<Real, Order> (&splines)[3], Real charge) {
+  const auto charged = Pack<Real, Order>::multiply_add(splines[2].weights, charge, Real{0});
+  const Pack<Real, Order> along_y = splines[1].weights;
+  LORENTZ_UNROLL_ON_GPU
+  for (int i = 0; i < Order; ++i, corner += side * side) {
+    const auto plane = Pack<Real, Order>::multiply_add(charged, splines[0].weights.lanes[i], Real{0});
+    LORENTZ_UNROLL
+    for (int j = 0; j < Order; ++j) deposit<Real, Order>(corner + j * side, plane, along_y.lanes[j]);
+  }
+}
+
+template <class Real, int Order>
 void spread_tiles(const ExecutionSpace& space, const Tiles<Real>& tiles, const Source<Real>& source, Real scale,
                   Fixed<Real>* copies, const Report& report) {
   const SplinePieces<Real, Order> pieces(tiles.tiling.notch);
@@ -62,38 +96,22 @@ void spread_tiles(const ExecutionSpace& space, const Tiles<Real>& tiles, const S
         const int tile = team.league_rank();
         const int side = tiles.tiling.side;
         const int volume = tiles.tiling.volume();
-        const int begin = tiles.start[tile * bins_per_tile];
-        const int end = tiles.start[(tile + 1) * bins_per_tile];
         Fixed<Real>* copy = tile_copy<Fixed<Real>>(team, tiles.tiling);
         for (int i = team.team_rank(); i < volume + max_pack_width; i += team_stride(team)) copy[i] = 0;
 
         int origins[3];
         tiles.tiling.origins(tile, origins);
         Notes notes;
-        for (int k = begin + team.team_rank(); k < end; k += team_stride(team)) {
-          const int atom = tiles.atoms[k];
-          const Vec3d position = source.positions[atom];
-          Placed<Real> placed{{}, source.charges[atom]};
-          tiles.corners[k] = static_cast<std::uint16_t>(place(tiles, origins, position, placed, notes));
-          tiles.placed[k] = placed;
-          notes.exponent = max(notes.exponent, exponent_of(placed.charge));
-          if (!is_finite(position) || exponent_of(placed.charge) == 0xff) report.blame(Report::not_finite, atom);
-        }
+        for_each_batch(team, tiles, [&](int first, int size) { place(tiles, origins, source, first, size, report, notes); });
         team.team_barrier();
         // The team's largest exponent is gathered just past the copy, where windows only ever add zeros.
         if (notes.exponent > static_cast<std::uint32_t>(Kokkos::atomic_load(copy + volume))) Kokkos::atomic_max(copy + volume, static_cast<Fixed<Real>>(notes.exponent));
         if (notes.drift != 0) report.raise(Report::drift, notes.drift);
 
-        using Window = const Spline<Real, Order>&;
-        for_each_window(team, pieces, tiles.placed, begin, end, [&](int k, Real charge, Window x, Window y, Window z) {
-          Fixed<Real>* corner = copy + tiles.corners[k];
-          const auto charged = Pack<Real, Order>::multiply_add(z.weights, scale * charge, Real{0});
-          LORENTZ_UNROLL
-          for (int i = 0; i < Order; ++i) {
-            const auto plane = Pack<Real, Order>::multiply_add(charged, x.weights.lanes[i], Real{0});
-            LORENTZ_UNROLL
-            for (int j = 0; j < Order; ++j) deposit<Real, Order>(corner + (i * side + j) * side, plane, y.weights.lanes[j]);
-          }
+        for_each_batch(team, tiles, [&](int first, int size) {
+          Spline<Real, Order> splines[batch][3];
+          make_splines(pieces, tiles.placed + first, size, splines);
+          for (int k = 0; k < size; ++k) deposit_window(copy + tiles.corners[first + k], side, splines[k], scale * tiles.placed[first + k].charge);
         });
         team.team_barrier();
 

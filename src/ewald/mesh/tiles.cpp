@@ -9,7 +9,7 @@ namespace lorentz::ewald::detail {
 Tiling::Tiling(const ExecutionSpace& space, const Parameters& parameters, std::size_t word_size) : order(parameters.order), notch(parameters.notch) {
   // Large tiles overlap least; but they must fit in scratch memory, and there must be enough to go round.
   const int largest = runs_on_host ? 16 : min(12, (word_size == 4 ? 22 : 17) - order - 1);
-  const int enough = runs_on_host ? 2 * space.concurrency() : space.concurrency() / 2400;
+  const int enough = runs_on_host ? 2 * space.concurrency() : space.concurrency() / 1400;
   // Returns whether no point lies in more than two copies along an axis, which is quickest to merge.
   const auto cut = [&](int edge) {
     side = 0;

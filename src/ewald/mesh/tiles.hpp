@@ -78,7 +78,7 @@ std::vector<CoverPair> list_covers(const Tiling& tiling, int& depth);
 template <class Real>
 auto tile_policy(const ExecutionSpace& space, const Tiles<Real>& tiles) {
   const int atoms = tiles.count / tiles.tiling.count();
-  return team_policy<Real>(space, tiles.tiling.count(), atoms > 300 ? 512 : 256, tiles.tiling.volume() + max_pack_width);
+  return team_policy<Real>(space, tiles.tiling.count(), atoms > 240 ? 512 : 256, tiles.tiling.volume() + max_pack_width);
 }
 
 template <class Word>
@@ -86,20 +86,25 @@ LORENTZ_INLINE Word* tile_copy(const Team& team, const Tiling& tiling) {
   return team_scratch<Word>(team, tiling.volume() + max_pack_width);
 }
 
-/// Calls visit(k, charge, x, y, z) with the splines of each of this thread's atoms from `begin` to `end`. A CPU makes
-/// those of several atoms first, so that their long chains of arithmetic overlap.
-template <int Order, class Real, class Visit>
-LORENTZ_INLINE void for_each_window(const Team& team, const SplinePieces<Real, Order>& pieces, const Placed<Real>* placed, int begin, int end, const Visit& visit) {
-  constexpr int batch = runs_on_host ? 16 : 1;
-  for (int first = begin + team.team_rank(); first < end; first += batch * team_stride(team)) {
-    const int size = batch == 1 ? 1 : min(batch, end - first);
-    Spline<Real, Order> splines[batch][3];
-    for (int k = 0; k < size; ++k) {
-      const Placed<Real> atom = placed[first + k];
-      LORENTZ_UNROLL
-      for (int axis = 0; axis < 3; ++axis) splines[k][axis] = Spline<Real, Order>(pieces, atom.fractions[axis]);
-    }
-    for (int k = 0; k < size; ++k) visit(first + k, placed[first + k].charge, splines[k][0], splines[k][1], splines[k][2]);
+/// The atoms that a thread takes at once. A CPU does each step for all of them before the next, so that short chains of
+/// arithmetic overlap or vectorise.
+inline constexpr int batch = runs_on_host ? 16 : 1;
+
+/// Calls visit(first, size) for each of this thread's batches of a tile's atoms.
+template <class Real, class Visit>
+LORENTZ_INLINE void for_each_batch(const Team& team, const Tiles<Real>& tiles, const Visit& visit) {
+  const int end = tiles.start[(team.league_rank() + 1) * bins_per_tile];
+  for (int first = tiles.start[team.league_rank() * bins_per_tile] + team.team_rank(); first < end; first += batch * team_stride(team)) {
+    visit(first, batch == 1 ? 1 : min(int{batch}, end - first));
+  }
+}
+
+template <class Real, int Order>
+LORENTZ_INLINE void make_splines(const SplinePieces<Real, Order>& pieces, const Placed<Real>* placed, int size, Spline<Real, Order> (&splines)[batch][3]) {
+  for (int k = 0; k < size; ++k) {
+    const Placed<Real> atom = placed[k];
+    LORENTZ_UNROLL
+    for (int axis = 0; axis < 3; ++axis) splines[k][axis] = Spline<Real, Order>(pieces, atom.fractions[axis]);
   }
 }
 
