@@ -4,7 +4,7 @@ endif()
 
 # Keeps sources that include no Kokkos header from nvcc, which is slow and trips over fmt.
 function(lorentz_host_only)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   if(lorentz_uses_nvcc)
     set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS --host-only)
   endif()

@@ -41,7 +41,8 @@ double kick(const Coordinates& x, const Coordinates& v, const Coordinates& f, do
       KOKKOS_LAMBDA(int i, double& sum) {
         for (int j = 0; j < count; ++j) {
           double d[3];
-          for (int axis = 0; axis < 3; ++axis) d[axis] = x(i, axis) - x(j, axis) - side * Kokkos::rint((x(i, axis) - x(j, axis)) / side);
+          for (int axis = 0; axis < 3; ++axis)
+            d[axis] = x(i, axis) - x(j, axis) - side * Kokkos::rint((x(i, axis) - x(j, axis)) / side);
           const double r = Kokkos::sqrt(d[0] * d[0] + d[1] * d[1] + d[2] * d[2]);
           if (j == i || r > 8) continue;
           const double repulsion = 1500 * Kokkos::exp(-r / 0.32);

@@ -20,7 +20,8 @@ using Forces = std::vector<Vec3d>;
 /// Measures a mesh's force error on the replicated system, against converged forces on one copy.
 class Gauge {
  public:
-  Gauge(const Runtime& runtime, const ewald::System& copy, const ewald::System& whole, const ewald::Options& options, bool single)
+  Gauge(const Runtime& runtime, const ewald::System& copy, const ewald::System& whole, const ewald::Options& options,
+        bool single)
       : runtime_(runtime), copy_(copy), whole_(whole), options_(options), single_(single) {
     ewald::Options converged = options;
     converged.tolerance = min(1e-6, options.tolerance / 30);
@@ -73,9 +74,12 @@ std::vector<Fitted> fit_meshes(Gauge& gauge, const ewald::System& system, double
     for (int k = 0; k < 3; ++k) {
       for (bool met = true; met && spacings[k] < cutoff;) {
         Fitted trial{{sharpness / cutoff, {}, 4 + k, true}};
-        for (int axis = 0; axis < 3; ++axis) trial.parameters.grid[axis] = static_cast<int>(ewald::detail::fft_size(max(norm(cell.edges[axis]) / spacings[k], 8.0)));
+        for (int axis = 0; axis < 3; ++axis)
+          trial.parameters.grid[axis] =
+              static_cast<int>(ewald::detail::fft_size(max(norm(cell.edges[axis]) / spacings[k], 8.0)));
         if (trial.parameters.grid != best[k].parameters.grid) {
-          trial.parameters.notch = ewald::detail::choose_notch({ewald::Kernel::erfc, sharpness / cutoff, cutoff}, spacings[k], 4 + k, density);
+          trial.parameters.notch = ewald::detail::choose_notch({ewald::Kernel::erfc, sharpness / cutoff, cutoff},
+                                                               spacings[k], 4 + k, {.density = density});
           trial.error = gauge.error(trial.parameters);
           met = trial.error <= allowed;
           if (met) best[k] = trial;
@@ -106,10 +110,13 @@ ewald::System shuffled(const ewald::System& system) {
 int run(const Setting& setting, const EwaldBenchCommand& command) {
   const Electrostatics& job = command.electrostatics;
   const ewald::System copy = io::read_structure(job.file);
-  require(!copy.charges.empty() && copy.cell.open_axis < 0, "the benchmark needs atoms in a cell that repeats along all three axes");
+  require(!copy.charges.empty() && copy.cell.open_axis < 0,
+          "the benchmark needs atoms in a cell that repeats along all three axes");
   ewald::System whole = ewald::replicate(copy, {job.replicate[0], job.replicate[1], job.replicate[2]});
   const bool single = job.precision == "single";
-  ewald::Options options{.cutoff = job.cutoff.value_or(10), .tolerance = job.tolerance.value_or(1e-4), .coulomb_constant = job.coulomb_constant};
+  ewald::Options options{.cutoff = job.cutoff.value_or(10),
+                         .tolerance = job.tolerance.value_or(1e-4),
+                         .coulomb_constant = job.coulomb_constant};
 
   const Runtime runtime;
   Gauge gauge(runtime, copy, whole, options, single);
@@ -131,14 +138,19 @@ int run(const Setting& setting, const EwaldBenchCommand& command) {
   std::vector<double> trials;
   for (const Fitted& mesh : meshes) {
     trials.push_back(time(mesh, StepKind::forces, 1 + command.steps / 10).device);
-    report.line("Tried order {}, grid {}, beta {:.4g}: RMS error {:.3g}, {:.1f} µs", mesh.parameters.order, fmt::join(mesh.parameters.grid, " x "), mesh.parameters.sharpness, mesh.error, 1e6 * trials.back());
+    report.line("Tried order {}, grid {}, beta {:.4g}: RMS error {:.3g}, {:.1f} µs", mesh.parameters.order,
+                fmt::join(mesh.parameters.grid, " x "), mesh.parameters.sharpness, mesh.error, 1e6 * trials.back());
   }
   const Fitted& mesh = meshes[std::ranges::min_element(trials) - trials.begin()];
   const auto atoms = static_cast<double>(whole.charges.size());
-  report.json = {{"backend", Runtime::backend()}, {"atoms", whole.charges.size()}, {"order", mesh.parameters.order}, {"grid", mesh.parameters.grid},
-                 {"beta", mesh.parameters.sharpness}, {"notch", mesh.parameters.notch}, {"rms_error", mesh.error}};
-  report.line("\n{}: {} atoms, order {}\n{:<20}{:>12}{:>12}", Runtime::backend(), atoms, mesh.parameters.order, "step", "device µs", "wall µs");
-  for (const auto& [kind, name] : {std::pair{StepKind::forces, "forces"}, {StepKind::energy_and_virial, "energy_and_virial"}, {StepKind::two_states, "two_states"}}) {
+  report.json = {{"backend", Runtime::backend()}, {"atoms", whole.charges.size()},     {"order", mesh.parameters.order},
+                 {"grid", mesh.parameters.grid},  {"beta", mesh.parameters.sharpness}, {"notch", mesh.parameters.notch},
+                 {"rms_error", mesh.error}};
+  report.line("\n{}: {} atoms, order {}\n{:<20}{:>12}{:>12}", Runtime::backend(), atoms, mesh.parameters.order, "step",
+              "device µs", "wall µs");
+  for (const auto& [kind, name] : {std::pair{StepKind::forces, "forces"},
+                                   {StepKind::energy_and_virial, "energy_and_virial"},
+                                   {StepKind::two_states, "two_states"}}) {
     const EwaldTimes times = time(mesh, kind, command.steps);
     report.json[fmt::format("us_{}", name)] = 1e6 * times.device;
     report.json[fmt::format("wall_us_{}", name)] = 1e6 * times.wall;
@@ -146,7 +158,8 @@ int run(const Setting& setting, const EwaldBenchCommand& command) {
     report.json["grid_megabytes"] = static_cast<double>(times.grid_bytes) / 1e6;
     report.line("{:<20}{:>12.1f}{:>12.1f}", name, 1e6 * times.device, 1e6 * times.wall);
   }
-  report.line("Memory: {:.0f} bytes an atom, and {:.1f} MB of grids", report.json["bytes_per_atom"].get<double>(), report.json["grid_megabytes"].get<double>());
+  report.line("Memory: {:.0f} bytes an atom, and {:.1f} MB of grids", report.json["bytes_per_atom"].get<double>(),
+              report.json["grid_megabytes"].get<double>());
   report.print(setting.json);
   return 0;
 }

@@ -26,28 +26,42 @@ ewald::System with_room(ewald::System system) {
 int run(const Setting& setting, const EwaldCommand& command) {
   const Electrostatics& job = command.electrostatics;
   std::error_code absent;
-  if (std::filesystem::equivalent(job.file, command.out, absent)) throw InputError(job.file + " would be overwritten: choose another --out");
+  if (std::filesystem::equivalent(job.file, command.out, absent))
+    throw InputError(job.file + " would be overwritten: choose another --out");
   ewald::System system = with_room(io::read_structure(job.file));
   if (!command.exclusions.empty()) {
-    system.exclusions = command.exclusions == "mol" ? ewald::pairs_within_molecules(system) : io::read_pairs(command.exclusions, static_cast<int>(system.charges.size()));
+    system.exclusions = command.exclusions == "mol"
+                            ? ewald::pairs_within_molecules(system)
+                            : io::read_pairs(command.exclusions, static_cast<int>(system.charges.size()));
   }
   system = ewald::replicate(system, {job.replicate[0], job.replicate[1], job.replicate[2]});
 
   const bool single = job.precision == "single";
   const double tolerance = job.tolerance.value_or(single ? 1e-4 : 1e-5);
-  const ewald::Options options{.cutoff = job.cutoff.value_or(ewald::suitable_cutoff(system, tolerance)), .tolerance = tolerance, .real_space = true,
-                               .coulomb_constant = job.coulomb_constant, .dielectric = command.dielectric};
+  const ewald::Options options{.cutoff = job.cutoff.value_or(ewald::suitable_cutoff(system, tolerance)),
+                               .tolerance = tolerance,
+                               .real_space = true,
+                               .coulomb_constant = job.coulomb_constant,
+                               .dielectric = command.dielectric};
   const ewald::Solution solution = evaluate(Runtime(), system, options, single);
   if (!command.out.empty()) io::write_solution(command.out, system, solution);
 
   const ewald::Energies& energies = solution.energies;
   Report report;
-  report.json = {{"atoms", system.charges.size()}, {"energy", energies.total()}, {"energy_real", energies.real + energies.excluded},
-                 {"energy_reciprocal", energies.reciprocal}, {"energy_self", energies.self}, {"virial", energies.virial},
-                 {"grid", solution.parameters.grid}, {"order", solution.parameters.order}, {"cutoff", options.cutoff}, {"tolerance", tolerance}};
-  report.line("{} atoms, tolerance {:g}: cutoff {:.4g}, grid {}, order {}", system.charges.size(), tolerance, options.cutoff,
-              fmt::join(solution.parameters.grid, " x "), solution.parameters.order);
-  report.line("Energy: {:.10g} (real {:.10g}, reciprocal {:.10g}, self {:.10g})", energies.total(), energies.real + energies.excluded, energies.reciprocal, energies.self);
+  report.json = {{"atoms", system.charges.size()},
+                 {"energy", energies.total()},
+                 {"energy_real", energies.real + energies.excluded},
+                 {"energy_reciprocal", energies.reciprocal},
+                 {"energy_self", energies.self},
+                 {"virial", energies.virial},
+                 {"grid", solution.parameters.grid},
+                 {"order", solution.parameters.order},
+                 {"cutoff", options.cutoff},
+                 {"tolerance", tolerance}};
+  report.line("{} atoms, tolerance {:g}: cutoff {:.4g}, grid {}, order {}", system.charges.size(), tolerance,
+              options.cutoff, fmt::join(solution.parameters.grid, " x "), solution.parameters.order);
+  report.line("Energy: {:.10g} (real {:.10g}, reciprocal {:.10g}, self {:.10g})", energies.total(),
+              energies.real + energies.excluded, energies.reciprocal, energies.self);
   report.line("Virial: {:.8g}", fmt::join(energies.virial, " "));
   report.print(setting.json);
   return 0;

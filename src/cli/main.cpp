@@ -44,9 +44,14 @@ void add_simulation(CLI::App& command, simulation::SimulationOptions& options) {
 
 void add_electrostatics(CLI::App& command, Electrostatics& options) {
   command.add_option("file", options.file, "Extended XYZ or PQR, plain or gzipped")->required();
-  command.add_option("--coulomb-constant", options.coulomb_constant, "The default is for Å, e and eV")->capture_default_str();
-  command.add_option("--precision", options.precision)->check(CLI::IsMember({"single", "double"}))->capture_default_str();
-  command.add_option("--replicate", options.replicate, "Copies of the cell along each edge")->expected(3)->check(CLI::Range(1, 1 << 20));
+  command.add_option("--coulomb-constant", options.coulomb_constant, "The default is for Å, e and eV")
+      ->capture_default_str();
+  command.add_option("--precision", options.precision)
+      ->check(CLI::IsMember({"single", "double"}))
+      ->capture_default_str();
+  command.add_option("--replicate", options.replicate, "Copies of the cell along each edge")
+      ->expected(3)
+      ->check(CLI::Range(1, 1 << 20));
 }
 
 /// Makes a command's options, and sets `action` to run it if it is the one chosen.
@@ -55,7 +60,8 @@ class Commands {
   Commands(Setting& setting, std::function<int()>& action) : setting_(setting), action_(action) {}
 
   template <class Options>
-  std::pair<CLI::App&, Options&> add(CLI::App& parent, const std::string& name, const std::string& purpose, const std::string& example) {
+  std::pair<CLI::App&, Options&> add(CLI::App& parent, const std::string& name, const std::string& purpose,
+                                     const std::string& example) {
     CLI::App& command = *parent.add_subcommand(name, purpose);
     command.footer("Example:\n  " + example);
     command.add_flag("--json", setting_.json, "Print one JSON object");
@@ -70,7 +76,9 @@ class Commands {
 };
 
 void add_tracking_commands(Commands& commands, CLI::App& app, CLI::App& benchmarks, Setting& setting) {
-  auto [command, track] = commands.add<TrackCommand>(app, "track", "Reconstruct events", "lorentz track events --detector events/detectors.csv --field trackml --out tracks");
+  auto [command, track] =
+      commands.add<TrackCommand>(app, "track", "Reconstruct events",
+                                 "lorentz track events --detector events/detectors.csv --field trackml --out tracks");
   add_experiment(command, setting, add_reconstruction(command, track.reconstruction)->required());
   command.add_option("--out", track.out, "The folder for EVENT-submission.csv and EVENT-tracks.csv")->required();
   command.add_option("--preset", "The set of options")->check(CLI::IsMember({"default"}));
@@ -78,40 +86,59 @@ void add_tracking_commands(Commands& commands, CLI::App& app, CLI::App& benchmar
   command.add_option("--finder", "The track-finding algorithm")->check(CLI::IsMember({"ckf"}));
   command.add_flag("--covariance", track.covariance, "Write the ten off-diagonal covariances too");
 
-  auto [maker, simulate] = commands.add<SimulateCommand>(app, "simulate", "Make events with cells and truth", "lorentz simulate --events 3 --pileup 200 --out events");
+  auto [maker, simulate] = commands.add<SimulateCommand>(app, "simulate", "Make events with cells and truth",
+                                                         "lorentz simulate --events 3 --pileup 200 --out events");
   add_experiment(maker, setting, nullptr);
   add_simulation(maker, simulate.options);
   maker.add_option("--events", simulate.events, "How many")->check(CLI::Range(1, 1000000))->capture_default_str();
   maker.add_option("--out", simulate.out, "The folder for the events and detectors.csv")->required();
 
-  auto [timer, bench] = commands.add<BenchCommand>(benchmarks, "track", "Time the chain, from host memory to host memory, on the events named or on simulated ones", "lorentz bench track --pileup 200");
+  auto [timer, bench] = commands.add<BenchCommand>(
+      benchmarks, "track", "Time the chain, from host memory to host memory, on the events named or on simulated ones",
+      "lorentz bench track --pileup 200");
   add_experiment(timer, setting, add_reconstruction(timer, bench.reconstruction));
   add_simulation(timer, bench.simulation);
-  timer.add_option("--simulated", bench.simulated, "How many events to simulate")->check(CLI::Range(1, 1000))->capture_default_str();
-  timer.add_option("--streams", bench.streams, "Events in flight on a GPU")->check(CLI::Range(1, 64))->capture_default_str();
-  timer.add_option("--seconds", bench.seconds, "How long to measure")->check(CLI::Range(0.0, 3600.0))->capture_default_str();
+  timer.add_option("--simulated", bench.simulated, "How many events to simulate")
+      ->check(CLI::Range(1, 1000))
+      ->capture_default_str();
+  timer.add_option("--streams", bench.streams, "Events in flight on a GPU")
+      ->check(CLI::Range(1, 64))
+      ->capture_default_str();
+  timer.add_option("--seconds", bench.seconds, "How long to measure")
+      ->check(CLI::Range(0.0, 3600.0))
+      ->capture_default_str();
 }
 
 void add_ewald_commands(Commands& commands, CLI::App& app, CLI::App& benchmarks) {
-  auto [command, ewald] = commands.add<EwaldCommand>(app, "ewald", "Compute the Coulomb energy, forces and potentials of a periodic system", "lorentz ewald water.xyz --exclusions mol --out forces.xyz");
+  auto [command, ewald] =
+      commands.add<EwaldCommand>(app, "ewald", "Compute the Coulomb energy, forces and potentials of a periodic system",
+                                 "lorentz ewald water.xyz --exclusions mol --out forces.xyz");
   add_electrostatics(command, ewald.electrostatics);
-  command.add_option("--tolerance", ewald.electrostatics.tolerance, "The relative RMS force error; 1e-5 by default, 1e-4 in single precision");
+  command.add_option("--tolerance", ewald.electrostatics.tolerance,
+                     "The relative RMS force error; 1e-5 by default, 1e-4 in single precision");
   command.add_option("--cutoff", ewald.electrostatics.cutoff, "Of the real-space sum; by default it suits the density");
   command.add_option("--dielectric", ewald.dielectric, "The relative permittivity")->capture_default_str();
-  command.add_option("--exclusions", ewald.exclusions, "mol: the pairs within each molecule; or a file of pairs, counted from 0");
+  command.add_option("--exclusions", ewald.exclusions,
+                     "mol: the pairs within each molecule; or a file of pairs, counted from 0");
   command.add_option("--out", ewald.out, "An extended XYZ file for the forces and potentials");
 
-  auto [timer, bench] = commands.add<EwaldBenchCommand>(benchmarks, "ewald", "Time the reciprocal part with erfc splitting, on atoms that move as in MD", "lorentz bench ewald water.xyz --replicate 2 2 2");
+  auto [timer, bench] = commands.add<EwaldBenchCommand>(
+      benchmarks, "ewald", "Time the reciprocal part with erfc splitting, on atoms that move as in MD",
+      "lorentz bench ewald water.xyz --replicate 2 2 2");
   add_electrostatics(timer, bench.electrostatics);
   timer.add_option("--cutoff", bench.electrostatics.cutoff, "Of the real-space sum; 10 by default");
-  timer.add_option("--rms-error", bench.rms_error, "Find the quickest mesh with this measured force error")->check(CLI::PositiveNumber)->capture_default_str()
-      ->excludes(timer.add_option("--tolerance", bench.electrostatics.tolerance, "Use the mesh that a plan chooses for this tolerance"));
+  timer.add_option("--rms-error", bench.rms_error, "Find the quickest mesh with this measured force error")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str()
+      ->excludes(timer.add_option("--tolerance", bench.electrostatics.tolerance,
+                                  "Use the mesh that a plan chooses for this tolerance"));
   timer.add_flag("--shuffle", bench.shuffle, "Put the atoms in random order");
   timer.add_option("--steps", bench.steps, "To time")->check(CLI::Range(1, 1000000))->capture_default_str();
 }
 
 int dispatch(int argc, char** argv, Setting& setting) {
-  CLI::App app("Lorentz reconstructs the tracks of charged particles, and computes particle-mesh Ewald electrostatics.", "lorentz");
+  CLI::App app("Lorentz reconstructs the tracks of charged particles, and computes particle-mesh Ewald electrostatics.",
+               "lorentz");
   app.set_version_flag("--version", LORENTZ_VERSION);
   app.require_subcommand(1);
   std::function<int()> action;

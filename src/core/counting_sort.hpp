@@ -16,14 +16,16 @@ struct Bins {
   template <class Precedes>
   [[nodiscard]] LORENTZ_INLINE int place_of(int item, const Precedes& precedes) const {
     int place = start(bin_of(item));
-    for (int k = place, end = start(bin_of(item) + 1); k < end; ++k) place += members(k) != item && precedes(members(k)) ? 1 : 0;
+    for (int k = place, end = start(bin_of(item) + 1); k < end; ++k)
+      place += members(k) != item && precedes(members(k)) ? 1 : 0;
     return place;
   }
 };
 
 /// Sorts items by classify(item), a bin or Bins::left_out.
 template <class Classify>
-void counting_sort(const ExecutionSpace& space, const char* label, const Extent& items, const Bins& bins, const Classify& classify) {
+void counting_sort(const ExecutionSpace& space, const char* label, const Extent& items, const Bins& bins,
+                   const Classify& classify) {
   clear(space, bins.start);
   for_each(
       space, label, items, KOKKOS_LAMBDA(int i) {

@@ -16,10 +16,12 @@ struct DeviceSystem {
     flat.reserve(3 * system.positions.size());
     for (Vec3d position : system.positions) {
       for (int axis = 0; axis < 3; ++axis) {
-        const double cells = dot(system.cell.reciprocal(axis), axis == system.cell.open_axis ? system.positions[0] : position);
+        const double cells =
+            dot(system.cell.reciprocal(axis), axis == system.cell.open_axis ? system.positions[0] : position);
         position = position - std::rint(cells) * system.cell.edges[axis];
       }
-      flat.insert(flat.end(), {static_cast<Real>(position.x), static_cast<Real>(position.y), static_cast<Real>(position.z)});
+      flat.insert(flat.end(),
+                  {static_cast<Real>(position.x), static_cast<Real>(position.y), static_cast<Real>(position.z)});
     }
     positions = to_device(space, flat);
     forces = to_device(space, flat);

@@ -31,7 +31,8 @@ struct Frame {
 
   Frame() = default;
   explicit Frame(const Cell& cell)
-      : edges{cell.edges[0], cell.edges[1], cell.edges[2]}, reciprocal{cell.reciprocal(0), cell.reciprocal(1), cell.reciprocal(2)} {}
+      : edges{cell.edges[0], cell.edges[1], cell.edges[2]},
+        reciprocal{cell.reciprocal(0), cell.reciprocal(1), cell.reciprocal(2)} {}
 
   /// From 0 to 1, and 0 for a position that is not finite. It is in double precision, so that no digit of a float is
   /// lost however far out the atom is.
@@ -40,7 +41,9 @@ struct Frame {
     return clamp(unwrapped - std::floor(unwrapped), 0.0, 1 - 0x1p-53);
   }
 
-  [[nodiscard]] LORENTZ_INLINE Vec3d cartesian(double a, double b, double c) const { return a * edges[0] + b * edges[1] + c * edges[2]; }
+  [[nodiscard]] LORENTZ_INLINE Vec3d cartesian(double a, double b, double c) const {
+    return a * edges[0] + b * edges[1] + c * edges[2];
+  }
 };
 
 /// One state of the atoms.
@@ -101,7 +104,7 @@ struct Report {
     exponent_a,  ///< of the largest charge
     exponent_b,
     highest,  ///< in a slab, the bits of the most that an atom is above the first
-    lowest,  ///< and below it
+    lowest,   ///< and below it
     size
   };
   std::uint32_t* device = nullptr;
@@ -134,6 +137,8 @@ LORENTZ_INLINE std::uint32_t exponent_of(Real charge) {
   return bits_of(static_cast<float>(charge)) >> 23 & 0xffU;
 }
 
-LORENTZ_INLINE bool is_finite(Vec3d position) { return std::fabs(position.x) + std::fabs(position.y) + std::fabs(position.z) < 1e300; }
+LORENTZ_INLINE bool is_finite(Vec3d position) {
+  return std::fabs(position.x) + std::fabs(position.y) + std::fabs(position.z) < 1e300;
+}
 
 }  // namespace lorentz::ewald::detail

@@ -21,10 +21,13 @@ Header parse_header(std::string_view row) {
   Header header;
   for (std::size_t equals = line.find('='); equals != std::string::npos;) {
     Words before;
-    detail::split_words(std::string_view(line).substr(0, equals).substr(equals - std::min<std::size_t>(equals, 64)), before);
+    detail::split_words(std::string_view(line).substr(0, equals).substr(equals - std::min<std::size_t>(equals, 64)),
+                        before);
     const std::size_t start = std::min(line.find_first_not_of(" \t", equals + 1), line.size());
     const std::size_t kind = std::string_view("\"'{[").find(line[start]);
-    const std::string closing = kind == std::string_view::npos ? "" : line.substr(start, 2) == "[[" ? "]]" : std::string(1, "\"'}]"[kind]);
+    const std::string closing = kind == std::string_view::npos  ? ""
+                                : line.substr(start, 2) == "[[" ? "]]"
+                                                                : std::string(1, "\"'}]"[kind]);
     const std::size_t end = closing.empty() ? line.find_first_of(" \t\r", start) : line.find(closing, start + 1);
     if (!before.empty()) header[std::string(before.back())] = line.substr(start, end - start);
     equals = line.find('=', end);
@@ -32,9 +35,11 @@ Header parse_header(std::string_view row) {
   return header;
 }
 
-Words value_of(const TextFile& text, const Header& header, const std::string& key, std::string_view separators = " \t,\"'{[]") {
+Words value_of(const TextFile& text, const Header& header, const std::string& key,
+               std::string_view separators = " \t,\"'{[]") {
   const auto found = header.find(key);
-  if (found == header.end()) text.fail(fmt::format("the line has no {}=: extended XYZ needs Lattice and Properties", key));
+  if (found == header.end())
+    text.fail(fmt::format("the line has no {}=: extended XYZ needs Lattice and Properties", key));
   Words words;
   detail::split_words(found->second, words, separators);
   return words;
@@ -76,8 +81,11 @@ Columns parse_columns(const TextFile& text, const Header& header) {
   Columns columns;
   for (std::size_t i = 0; i < parts.size(); i += 3) {
     int count = 0;
-    if (i + 2 >= parts.size() || !detail::parse(parts[i + 2], count) || count < 1 || count > 10000) text.fail("Properties must be a list of name:type:count");
-    const auto is = [&](int size, std::initializer_list<std::string_view> names) { return count == size && std::ranges::count(names, parts[i]) > 0; };
+    if (i + 2 >= parts.size() || !detail::parse(parts[i + 2], count) || count < 1 || count > 10000)
+      text.fail("Properties must be a list of name:type:count");
+    const auto is = [&](int size, std::initializer_list<std::string_view> names) {
+      return count == size && std::ranges::count(names, parts[i]) > 0;
+    };
     if (is(1, {"species"})) columns.species = columns.width;
     if (is(3, {"pos", "positions"})) columns.position = columns.width;
     if (is(1, {"charge", "charges", "initial_charges", "q"})) columns.charges.push_back(columns.width);
@@ -115,21 +123,26 @@ ewald::System detail::read_extended_xyz(TextFile& text) {
   const Columns columns = parse_columns(text, header);
 
   while (std::ssize(system.charges) < count) {
-    if (!next_words(text, words)) text.fail(fmt::format("the file is cut off after {} of {} atoms", system.charges.size(), count));
-    if (std::ssize(words) != columns.width) text.fail(fmt::format("the line has {} fields where Properties has {}", words.size(), columns.width));
+    if (!next_words(text, words))
+      text.fail(fmt::format("the file is cut off after {} of {} atoms", system.charges.size(), count));
+    if (std::ssize(words) != columns.width)
+      text.fail(fmt::format("the line has {} fields where Properties has {}", words.size(), columns.width));
     const auto coordinate = [&](int axis) { return text.number("the position", words[columns.position + axis]); };
     system.positions.push_back({coordinate(0), coordinate(1), coordinate(2)});
     system.charges.push_back(text.number("the charge", words[columns.charges[0]]));
     for (std::size_t k = 1; k < columns.charges.size(); ++k) {
-      if (text.number("the charge", words[columns.charges[k]]) != system.charges.back()) text.fail("the charge columns differ: keep the one that is meant");
+      if (text.number("the charge", words[columns.charges[k]]) != system.charges.back())
+        text.fail("the charge columns differ: keep the one that is meant");
     }
     if (columns.species >= 0) system.species.emplace_back(words[columns.species]);
     if (columns.molecule < 0) continue;
     const double molecule = text.number("mol", words[columns.molecule]);
-    if (std::fabs(molecule) > 2e9 || molecule != std::trunc(molecule)) text.fail("mol", words[columns.molecule], "is not a whole number");
+    if (std::fabs(molecule) > 2e9 || molecule != std::trunc(molecule))
+      text.fail("mol", words[columns.molecule], "is not a whole number");
     system.molecules.push_back(static_cast<int>(molecule));
   }
-  if (next_words(text, words)) text.fail(fmt::format("the file goes on after its {} atoms: it must hold one frame", count));
+  if (next_words(text, words))
+    text.fail(fmt::format("the file goes on after its {} atoms: it must hold one frame", count));
   return system;
 }
 
@@ -141,13 +154,16 @@ void write_solution(const std::filesystem::path& file, const ewald::System& syst
   const bool has_molecules = !system.molecules.empty();
 
   detail::OutputFile out(file);
-  out.print(FMT_COMPILE("{}\nLattice=\"{}\" Properties=species:S:1:pos:R:3:charge:R:1{}:forces:R:3:potential:R:1 energy={} virial=\"{}\" pbc=\"{} {} {}\"\n"),
-            system.charges.size(), fmt::format("{}", fmt::join(lattice, " ")), has_molecules ? ":mol:I:1" : "", solution.energies.total(),
-            fmt::format("{}", fmt::join(solution.energies.virial, " ")), flag(0), flag(1), flag(2));
+  out.print(FMT_COMPILE("{}\nLattice=\"{}\" Properties=species:S:1:pos:R:3:charge:R:1{}:forces:R:3:potential:R:1 "
+                        "energy={} virial=\"{}\" pbc=\"{} {} {}\"\n"),
+            system.charges.size(), fmt::format("{}", fmt::join(lattice, " ")), has_molecules ? ":mol:I:1" : "",
+            solution.energies.total(), fmt::format("{}", fmt::join(solution.energies.virial, " ")), flag(0), flag(1),
+            flag(2));
   for (std::size_t i = 0; i < system.charges.size(); ++i) {
     const Vec3d x = system.positions[i];
     const Vec3d force = solution.forces.at(i);
-    out.print(FMT_COMPILE("{} {} {} {} {}"), system.species.empty() ? "X" : system.species[i].c_str(), x.x, x.y, x.z, system.charges[i]);
+    out.print(FMT_COMPILE("{} {} {} {} {}"), system.species.empty() ? "X" : system.species[i].c_str(), x.x, x.y, x.z,
+              system.charges[i]);
     if (has_molecules) out.print(FMT_COMPILE(" {}"), system.molecules[i]);
     out.print(FMT_COMPILE(" {} {} {} {}\n"), force.x, force.y, force.z, solution.potentials.at(i));
   }

@@ -10,10 +10,14 @@ namespace {
 ewald::Cell parse_cell(const TextFile& text, const std::vector<std::string_view>& words) {
   if (words.size() < 7) text.fail("CRYST1 needs three lengths and three angles");
   const auto length = [&](int i) { return text.number("the cell's length", words[1 + i]); };
-  const auto cosine = [&](int i) { return std::sin((90 - text.number("the cell's angle", words[4 + i])) * std::numbers::pi / 180); };
+  const auto cosine = [&](int i) {
+    return std::sin((90 - text.number("the cell's angle", words[4 + i])) * std::numbers::pi / 180);
+  };
   const double sine = std::sqrt(1 - square(cosine(2)));
   const double y = (cosine(0) - cosine(1) * cosine(2)) / sine;
-  const ewald::Cell cell{{{length(0), 0, 0}, length(1) * Vec3d{cosine(2), sine, 0}, length(2) * Vec3d{cosine(1), y, std::sqrt(1 - square(cosine(1)) - square(y))}}};
+  const ewald::Cell cell{{{length(0), 0, 0},
+                          length(1) * Vec3d{cosine(2), sine, 0},
+                          length(2) * Vec3d{cosine(1), y, std::sqrt(1 - square(cosine(1)) - square(y))}}};
   check_cell(text, cell);
   if (length(0) == 1 && length(1) == 1 && length(2) == 1) text.fail("CRYST1 has the 1 Å cube that stands for no cell");
   return cell;
@@ -23,7 +27,8 @@ ewald::Cell parse_cell(const TextFile& text, const std::vector<std::string_view>
 std::string spaced(std::string_view row) {
   std::string result;
   for (const char c : row) {
-    const bool sign_after_digit = c == '-' && !result.empty() && std::isdigit(static_cast<unsigned char>(result.back())) != 0;
+    const bool sign_after_digit =
+        c == '-' && !result.empty() && std::isdigit(static_cast<unsigned char>(result.back())) != 0;
     if (sign_after_digit || (result.size() == 6 && lower_case(result) == "hetatm")) result += ' ';
     result += c;
   }

@@ -34,7 +34,8 @@ std::vector<ewald::Pair> read_pairs(const std::filesystem::path& file, int atoms
     if (words.size() != 2) text.fail(fmt::format("the line has {} fields where a pair has 2", words.size()));
     const auto index = [&](std::string_view word) {
       const double value = text.number("the index", word);
-      if (value < 0 || value >= atoms || value != std::trunc(value)) text.fail("the index", word, fmt::format("is not one of 0 to {}", atoms - 1));
+      if (value < 0 || value >= atoms || value != std::trunc(value))
+        text.fail("the index", word, fmt::format("is not one of 0 to {}", atoms - 1));
       return static_cast<int>(value);
     };
     pairs.push_back({index(words[0]), index(words[1])});

@@ -75,8 +75,9 @@ void TableReader::find_header(std::size_t required) {
       }
     }
   }
-  text_.fail_at(nearest_line, text_.empty() ? "the file is empty: it lacks even a header"
-                     : fmt::format("no header names the columns {}", fmt::join(fewest_missing, ", ")));
+  text_.fail_at(nearest_line, text_.empty()
+                                  ? "the file is empty: it lacks even a header"
+                                  : fmt::format("no header names the columns {}", fmt::join(fewest_missing, ", ")));
 }
 
 bool TableReader::next() {
@@ -92,7 +93,9 @@ bool TableReader::next() {
   return false;
 }
 
-double TableReader::number(int column) const { return text_.number(names_[column], fields_[places_[column]], separator_ == ';'); }
+double TableReader::number(int column) const {
+  return text_.number(names_[column], fields_[places_[column]], separator_ == ';');
+}
 
 float TableReader::real(int column) const { return static_cast<float>(number(column)); }
 

@@ -69,6 +69,8 @@ void TextFile::fail(std::string_view name, std::string_view field, const std::st
   fail(fmt::format("{} '{}' {}", name, field.substr(0, 40), cause));
 }
 
-void TextFile::fail_at(int line, const std::string& cause) const { throw InputError(fmt::format("{}:{}: {}", file_, line, cause)); }
+void TextFile::fail_at(int line, const std::string& cause) const {
+  throw InputError(fmt::format("{}:{}: {}", file_, line, cause));
+}
 
 }  // namespace lorentz::io::detail

@@ -9,7 +9,8 @@
 namespace lorentz::io::detail {
 
 /// Replaces the contents of `words` with the runs of text between separators.
-inline void split_words(std::string_view text, std::vector<std::string_view>& words, std::string_view separators = " \t\r") {
+inline void split_words(std::string_view text, std::vector<std::string_view>& words,
+                        std::string_view separators = " \t\r") {
   words.clear();
   for (std::size_t start = text.find_first_not_of(separators); start != std::string_view::npos;) {
     const std::size_t end = text.find_first_of(separators, start);

@@ -1,6 +1,7 @@
+#include "support/ewald.hpp"
+
 #include "lorentz/io/structure.hpp"
 
-#include "support/ewald.hpp"
 #include "support/program.hpp"
 
 namespace lorentz::test {
@@ -23,12 +24,16 @@ TEST_F(EwaldCommand, GivesThePlainSumInBothPrecisions) {
   const double expected = coulomb_ev_angstrom * plain_ewald(system).energies.real;
   const auto json = run_lorentz(folder, "ewald in.xyz --tolerance 1e-8 --json --out out.xyz").json();
   EXPECT_NEAR(json["energy"], expected, 1e-4);
-  EXPECT_NEAR(json["energy_real"].get<double>() + json["energy_reciprocal"].get<double>() + json["energy_self"].get<double>(), expected, 1e-4);
-  EXPECT_NEAR(json["virial"][0].get<double>() + json["virial"][4].get<double>() + json["virial"][8].get<double>(), expected, 1e-3);
+  EXPECT_NEAR(
+      json["energy_real"].get<double>() + json["energy_reciprocal"].get<double>() + json["energy_self"].get<double>(),
+      expected, 1e-4);
+  EXPECT_NEAR(json["virial"][0].get<double>() + json["virial"][4].get<double>() + json["virial"][8].get<double>(),
+              expected, 1e-3);
   EXPECT_EQ(json["grid"].size(), 3);
   EXPECT_THAT(read_text(folder / "out.xyz"), HasSubstr(":forces:R:3:potential:R:1 "));
   EXPECT_EQ(io::read_structure(folder / "out.xyz").charges, system.charges);
-  EXPECT_NEAR(run_lorentz(folder, "ewald in.xyz --precision single --replicate 1 2 1 --json").json()["energy"], 2 * expected, 0.5);
+  EXPECT_NEAR(run_lorentz(folder, "ewald in.xyz --precision single --replicate 1 2 1 --json").json()["energy"],
+              2 * expected, 0.5);
 }
 
 TEST_F(EwaldCommand, ExcludesByMoleculeOrByFileAndWritesTheSameBytesWithAnyThreadCount) {
@@ -44,9 +49,11 @@ TEST_F(EwaldCommand, ExcludesByMoleculeOrByFileAndWritesTheSameBytesWithAnyThrea
 
 TEST_F(EwaldCommand, RefusesBadInputAndWritesNothing) {
   for (const auto& [arguments, message] : std::vector<std::pair<std::string, std::string>>{
-           {"absent.xyz --out out.xyz", "cannot be opened"}, {"in.xyz --out in.xyz", "overwritten"},
+           {"absent.xyz --out out.xyz", "cannot be opened"},
+           {"in.xyz --out in.xyz", "overwritten"},
            {"in.xyz --out out.xyz --precision single --tolerance 1e-8", "use double"},
-           {"in.xyz --out out.xyz --replicate 1000 1000 1000", "2^28 atoms"}, {"in.xyz --out out.xyz --cutoff 0", "cutoff"}}) {
+           {"in.xyz --out out.xyz --replicate 1000 1000 1000", "2^28 atoms"},
+           {"in.xyz --out out.xyz --cutoff 0", "cutoff"}}) {
     const Outcome outcome = run_lorentz(folder, "ewald " + arguments);
     EXPECT_EQ(outcome.status, 2) << arguments;
     EXPECT_THAT(outcome.err, HasSubstr(message));

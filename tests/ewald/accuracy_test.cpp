@@ -20,22 +20,34 @@ double force_scale(const System& system, const Solution& exact) {
 }
 
 TEST(Ewald, MeetsTheToleranceFromLooseToTight) {
-  const auto two = [](double apart) { return System{cube(16), {{1, 2, 3}, Vec3d{1, 2, 3} + apart * Vec3d{0.5, 0.75, 0.4375}}, {1, -1}}; };
+  const auto two = [](double apart) {
+    return System{cube(16), {{1, 2, 3}, Vec3d{1, 2, 3} + apart * Vec3d{0.5, 0.75, 0.4375}}, {1, -1}};
+  };
+  System ion = random_system(cube(12), 150, 23);
+  for (double& charge : ion.charges) charge *= 1e-3;
+  ion.charges[0] = 5;
   const std::vector<std::pair<std::string, System>> systems = {
-      {"uniform", random_system(cube(12), 150, 1)}, {"sheared", random_system(sheared(), 100, 2)},
-      {"clustered", random_system(cube(18), 100, 3, 0, 0.25)}, {"charged", random_system(cube(12), 60, 4, 40)},
-      {"charged cluster", random_system(cube(14), 60, 5, 60, 0.4)}, {"close pair", two(0.5)},
-      {"pair at the cutoff", two(7.0078125)}, {"far pair", two(10)}};
+      {"one ion among neutral atoms", ion},
+      {"uniform", random_system(cube(12), 150, 1)},
+      {"sheared", random_system(sheared(), 100, 2)},
+      {"clustered", random_system(cube(18), 100, 3, 0, 0.25)},
+      {"charged", random_system(cube(12), 60, 4, 40)},
+      {"charged cluster", random_system(cube(14), 60, 5, 60, 0.4)},
+      {"close pair", two(0.5)},
+      {"pair at the cutoff", two(7.0078125)},
+      {"far pair", two(10)}};
   for (const auto& [name, system] : systems) {
     const Solution exact = plain_ewald(system);
     for (const Kernel kernel : {Kernel::erfc, Kernel::prolate}) {
       for (const double tolerance : {1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9}) {
-        SCOPED_TRACE(testing::Message() << name << ", kernel " << static_cast<int>(kernel) << ", tolerance " << tolerance);
-        const Options options{.cutoff = 7, .tolerance = tolerance, .real_space = true, .kernel = kernel, .coulomb_constant = 1};
+        SCOPED_TRACE(testing::Message() << name << ", kernel " << static_cast<int>(kernel) << ", tolerance "
+                                        << tolerance);
+        const Options options{
+            .cutoff = 7, .tolerance = tolerance, .real_space = true, .kernel = kernel, .coulomb_constant = 1};
         const double allowed = tolerance * force_scale(system, exact);
         EXPECT_LE(rms(solve(system, options).forces, exact.forces), allowed);
         const auto in_single = [&] { return evaluate<float>(ExecutionSpace(), system, options); };
-        if (tolerance < (system.charges.size() == 2 ? 1e-4 : 1e-5)) {
+        if (tolerance < (system.charges.size() == 2 || system.charges[0] == 5 ? 1e-4 : 1e-5)) {
           EXPECT_THAT(in_single, refuses("use double"));
         } else {
           EXPECT_LE(rms(in_single().forces, exact.forces), allowed);
@@ -49,7 +61,8 @@ TEST(Ewald, HasThePlainSumsEnergyAndPotentialsAtAnyCutoffAndWithAtomsFarOutside)
   System system = random_system(sheared(), 40, 6, 3);
   const Solution exact = plain_ewald(system);
   Random random(7, 0);
-  for (Vec3d& position : system.positions) position = position + (random.below(2001) - 1000.0) * system.cell.edges[random.below(3)];
+  for (Vec3d& position : system.positions)
+    position = position + (random.below(2001) - 1000.0) * system.cell.edges[random.below(3)];
   for (const double cutoff : {5.0, 30.0}) {
     const Solution found = solve(system, {.cutoff = cutoff, .tolerance = 1e-8, .dielectric = 4});
     EXPECT_NEAR(4 * found.energies.total(), exact.energies.real, 1e-6);
@@ -63,7 +76,8 @@ TEST(Ewald, GivesMadelungsConstants) {
   EXPECT_NEAR(solve({fcc, {{}, {1, 0, 0}}, {1, -1}}, options).energies.total(), -1.747564594633, 1e-9);
   EXPECT_NEAR(solve({cube(1), {{}, {0.5, 0.5, 0.5}}, {1, -1}}, options).energies.total(), -2.035361509453, 1e-9);
   EXPECT_NEAR(solve({fcc, {{}, {0.5, 0.5, 0.5}}, {1, -1}}, options).energies.total(), -1.891463052043, 1e-9);
-  EXPECT_NEAR(solve({fcc, {{}, {0.5, 0.5, 0.5}, {-0.5, -0.5, -0.5}}, {2, -1, -1}}, options).energies.total(), -11.63657522708 / 2, 1e-9);
+  EXPECT_NEAR(solve({fcc, {{}, {0.5, 0.5, 0.5}, {-0.5, -0.5, -0.5}}, {2, -1, -1}}, options).energies.total(),
+              -11.63657522708 / 2, 1e-9);
   EXPECT_NEAR(solve({cube(1), {{}}, {1}}, options).energies.total(), -1.41864873974, 1e-9);
   // A square lattice of alternating charges, as a slab.
   const Cell square_lattice{{{1, 1, 0}, {1, -1, 0}, {0, 0, 1}}, 2};
@@ -73,7 +87,8 @@ TEST(Ewald, GivesMadelungsConstants) {
 TEST(Ewald, GivesTheFccLatticesDispersionSum) {
   // Lennard-Jones and Ingham's sum of (nearest distance / r)⁶.
   const System fcc{{{{0, 1, 1}, {1, 0, 1}, {1, 1, 0}}}, {{}}, {1}};
-  EXPECT_NEAR(solve(fcc, {.cutoff = 3, .tolerance = 1e-8, .kernel = Kernel::dispersion}).energies.total(), -14.45392104 / 16, 1e-7);
+  EXPECT_NEAR(solve(fcc, {.cutoff = 3, .tolerance = 1e-8, .kernel = Kernel::dispersion}).energies.total(),
+              -14.45392104 / 16, 1e-7);
 }
 
 TEST(Ewald, GivesAChargedSlabTheSameEnergyInAnyHeightOfCell) {
@@ -87,6 +102,13 @@ TEST(Ewald, GivesAChargedSlabTheSameEnergyInAnyHeightOfCell) {
   EXPECT_LT(rms(low.forces, high.forces), 1e-8);
   slab.cell.edges[1] = {0, 4, 0};
   EXPECT_THAT([&] { solve(slab); }, refuses("further along the open axis"));
+}
+
+TEST(Ewald, ExcludesAPairAcrossAThickSlab) {
+  System slab{{{{3, 0, 0}, {0, 3, 0}, {0, 0, 40}}, 2}, {{}, {0, 0, 39}}, {1, -1}};
+  const double all = solve(slab).energies.total();
+  slab.exclusions = {{0, 1}};
+  EXPECT_NEAR(solve(slab).energies.total(), all + 1.0 / 39, 1e-8);
 }
 
 TEST(Ewald, LeavesOutExcludedPairsEvenWhereTheyCoincide) {
@@ -126,14 +148,17 @@ TEST(Ewald, LeavesOutExcludedPairsEvenWhereTheyCoincide) {
 
 TEST(Ewald, ForcesPotentialsAndVirialAreTheEnergysDerivatives) {
   constexpr double step = 1e-5;
-  for (const auto& [kernel, open_axis] : {std::pair{Kernel::erfc, -1}, {Kernel::prolate, -1}, {Kernel::dispersion, -1}, {Kernel::erfc, 2}}) {
+  for (const auto& [kernel, open_axis] :
+       {std::pair{Kernel::erfc, -1}, {Kernel::prolate, -1}, {Kernel::dispersion, -1}, {Kernel::erfc, 2}}) {
     SCOPED_TRACE(testing::Message() << static_cast<int>(kernel) << " " << open_axis);
     System system = random_system(sheared(), 25, 10, 2);
     system.cell.open_axis = open_axis;
     system.exclusions = {{0, 1}, {0, 5}, {7, 9}};
-    // Derivatives hold on a coarse mesh too; but a slab's gap is not strained with it, and the prolate's band has an edge.
+    // Derivatives hold on a coarse mesh too; but a slab's gap is not strained with it, and the prolate's band has an
+    // edge.
     Options options{.cutoff = 6, .tolerance = 1e-9, .kernel = kernel};
-    if (kernel != Kernel::prolate && open_axis < 0) options.parameters = {0.8, {12, 10, 9}, kernel == Kernel::erfc ? 5 : 4};
+    if (kernel != Kernel::prolate && open_axis < 0)
+      options.parameters = {0.8, {12, 10, 9}, kernel == Kernel::erfc ? 5 : 4};
     const auto slope = [&](const auto& change) {
       System above = system;
       System below = system;
@@ -144,7 +169,8 @@ TEST(Ewald, ForcesPotentialsAndVirialAreTheEnergysDerivatives) {
     const Solution found = solve(system, options);
     const Vec3d way{0.3, -0.5, 0.8};
     for (const int atom : {0, 7, 20}) {
-      EXPECT_NEAR(dot(found.forces[atom], way), -slope([&](System& s, double h) { s.positions[atom] = s.positions[atom] + h * way; }), 1e-6);
+      EXPECT_NEAR(dot(found.forces[atom], way),
+                  -slope([&](System& s, double h) { s.positions[atom] = s.positions[atom] + h * way; }), 1e-6);
       EXPECT_NEAR(found.potentials[atom], slope([&](System& s, double h) { s.charges[atom] += h; }), 1e-6);
     }
     const Vec3d axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};

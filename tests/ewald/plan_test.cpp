@@ -20,7 +20,8 @@ std::vector<double> plain_spread(const System& system, const Parameters& paramet
   const auto [nx, ny, nz] = parameters.grid;
   const int order = parameters.order;
   const auto window = [&](double x) {
-    return b_spline(order, x) + parameters.notch * (b_spline(order - 2, x) - 2 * b_spline(order - 2, x - 1) + b_spline(order - 2, x - 2));
+    return b_spline(order, x) +
+           parameters.notch * (b_spline(order - 2, x) - 2 * b_spline(order - 2, x - 1) + b_spline(order - 2, x - 2));
   };
   std::vector<double> grid(static_cast<std::size_t>(nx) * ny * nz);
   for (std::size_t atom = 0; atom < system.charges.size(); ++atom) {
@@ -29,7 +30,8 @@ std::vector<double> plain_spread(const System& system, const Parameters& paramet
       const int size = parameters.grid[axis];
       const double u = size * dot(system.cell.reciprocal(axis), system.positions[atom]);
       const auto first = static_cast<int>(std::floor(u));
-      for (int k = 0; k < order; ++k) windows[axis].emplace_back(((first + k) % size + size) % size, window(u - first + order - 1 - k));
+      for (int k = 0; k < order; ++k)
+        windows[axis].emplace_back(((first + k) % size + size) % size, window(u - first + order - 1 - k));
     }
     for (const auto& [x, wx] : windows[0]) {
       for (const auto& [y, wy] : windows[1]) {
@@ -103,7 +105,8 @@ TEST(Mesh, SmallTransformsMatchTheFftLibrarys) {
 TEST(Mesh, HoldsAllTheAtomsAtOnePoint) {
   const System heap{cube(8), std::vector<Vec3d>(20000, {1.5, 1.5, 1.5}), std::vector<double>(20000, 1.99)};
   const Options options{.parameters = Parameters{1, {8, 8, 8}, 3}};
-  const double one = evaluate<double>(ExecutionSpace(), {cube(8), {heap.positions[0]}, {20000 * 1.99}}, options).energies.reciprocal;
+  const double one =
+      evaluate<double>(ExecutionSpace(), {cube(8), {heap.positions[0]}, {20000 * 1.99}}, options).energies.reciprocal;
   EXPECT_NEAR(evaluate<float>(ExecutionSpace(), heap, options).energies.reciprocal / one, 1, 1e-3);
   EXPECT_NEAR(evaluate<double>(ExecutionSpace(), heap, options).energies.reciprocal / one, 1, 1e-9);
 }
@@ -150,7 +153,9 @@ TEST(Plan, GivesAFreshPlansBitsAsAtomsChargesAndCellChange) {
 
 TEST(Plan, KeepsItsSplittingAndItsToleranceInAnotherCell) {
   const ExecutionSpace space;
-  Plan<double> plan(space, cube(8), {.cutoff = 6, .tolerance = 1e-6, .real_space = true, .kernel = Kernel::erfc, .coulomb_constant = 1});
+  Plan<double> plan(
+      space, cube(8),
+      {.cutoff = 6, .tolerance = 1e-6, .real_space = true, .kernel = Kernel::erfc, .coulomb_constant = 1});
   const double beta = plan.splitting().sharpness();
   for (const System& system : {random_system(cube(8), 80, 16), random_system(cube(20), 10, 17), System{cube(9)}}) {
     const DeviceSystem<double> device(space, system);
@@ -185,7 +190,8 @@ TEST(Plan, MixesTwoStatesAndGivesDvDlambda) {
   EXPECT_NEAR(mixed.total(), 0.7 * first.energies.total() + 0.3 * second.energies.total(), 1e-7);
   EXPECT_NEAR(mixed.virial[1], 0.7 * first.energies.virial[1] + 0.3 * second.energies.virial[1], 1e-7);
   const std::vector<Vec3d> forces = device.host_forces(space);
-  for (std::size_t i = 0; i < forces.size(); ++i) ASSERT_LT(norm(forces[i] - 0.7 * first.forces[i] - 0.3 * second.forces[i]), 1e-8);
+  for (std::size_t i = 0; i < forces.size(); ++i)
+    ASSERT_LT(norm(forces[i] - 0.7 * first.forces[i] - 0.3 * second.forces[i]), 1e-8);
 }
 
 TEST(Plan, AllocatesNothingAndFencesOnlyItsInstanceInSteadyState) {
@@ -213,7 +219,8 @@ TEST(Plan, RefusesWhatItCannotCompute) {
     return [=] { evaluate<float>(ExecutionSpace(), system, options); };
   };
   const auto unchanged = [](System&) {};
-  EXPECT_THAT(with([](System& s) { s.positions[4].y = NAN; }), refuses("atom 4 has a position or charge that is not finite"));
+  EXPECT_THAT(with([](System& s) { s.positions[4].y = NAN; }),
+              refuses("atom 4 has a position or charge that is not finite"));
   EXPECT_THAT(with([](System& s) { s.charges[7] = INFINITY; }), refuses("atom 7 has"));
   EXPECT_THAT(with([](System& s) { s.cell.edges[2] = s.cell.edges[0]; }), refuses("singular"));
   EXPECT_THAT(with([](System& s) { s.exclusions.push_back({1, 20}); }), refuses("names atom 20"));

@@ -37,11 +37,13 @@ class Published : public testing::Test {
 TEST_F(Published, NistTerms) {
   const auto table = numbers(folder / "nist/energies.tsv", 1, 2);
   int row = 0;
-  for (const std::string name : {"cubic1", "cubic2", "cubic3", "cubic4", "triclinic1", "monoclinic2", "triclinic3", "monoclinic4"}) {
+  for (const std::string name :
+       {"cubic1", "cubic2", "cubic3", "cubic4", "triclinic1", "monoclinic2", "triclinic3", "monoclinic4"}) {
     const std::vector<double>& terms = table.at(row++);
     System system = io::read_structure(folder / "nist" / (name + ".xyz"));
     system.exclusions = pairs_within_molecules(system);
-    const Options options{.parameters = Parameters{terms[0], {64, 64, 64}, 8}, .real_space = true, .coulomb_constant = 167100.95};
+    const Options options{
+        .parameters = Parameters{terms[0], {64, 64, 64}, 8}, .real_space = true, .coulomb_constant = 167100.95};
     const Energies found = evaluate<double>(space, system, options).energies;
     EXPECT_NEAR(found.real / terms[1], 1, 1e-5) << name;
     EXPECT_NEAR(found.self / terms[3], 1, 1e-5) << name;
@@ -51,9 +53,12 @@ TEST_F(Published, NistTerms) {
 }
 
 TEST_F(Published, ScafacosFieldsAndPotentials) {
-  for (const char* name : {"cloud_wall_300.xyz", "triclinic_cloud_wall_300_2.xyz", "slab2d_cloud_wall_300.xyz", "dna_water_15543.xyz.gz"}) {
+  for (const char* name : {"cloud_wall_300.xyz", "triclinic_cloud_wall_300_2.xyz", "slab2d_cloud_wall_300.xyz",
+                           "dna_water_15543.xyz.gz"}) {
     const System system = io::read_structure(folder / "scafacos" / name);
-    const Solution found = evaluate<double>(space, system, {.cutoff = suitable_cutoff(system, 1e-7), .tolerance = 1e-7, .real_space = true, .coulomb_constant = 1});
+    const Solution found = evaluate<double>(
+        space, system,
+        {.cutoff = suitable_cutoff(system, 1e-7), .tolerance = 1e-7, .real_space = true, .coulomb_constant = 1});
     std::vector<Vec3d> forces;
     double squares = 0;
     double errors = 0;
@@ -93,7 +98,8 @@ TEST_F(Published, HelpmesGridsEnergyForcesAndVirial) {
   const auto expect_grid = [&](const char* key, double unit, double precision) {
     const std::vector<double> found = to_host(space, List<double>(plan.grid()));
     const std::vector<double> expected = json_numbers(text, key);
-    for (int i = 0; i < 8 * 7 * 6; ++i) ASSERT_NEAR(unit * found[i], expected.at((i % 6 * 7 + i / 6 % 7) * 8 + i / 42), precision) << key << i;
+    for (int i = 0; i < 8 * 7 * 6; ++i)
+      ASSERT_NEAR(unit * found[i], expected.at((i % 6 * 7 + i / 6 % 7) * 8 + i / 42), precision) << key << i;
   };
   plan.set_atoms(device.atoms());
   plan.spread(space);
@@ -120,7 +126,8 @@ TEST_F(Published, GromacsReciprocalForces) {
     system.charges.push_back(row[3]);
     expected.push_back({row[4], row[5], row[6]});
   }
-  const Options options{.cutoff = 1, .parameters = Parameters{3.12341327, {42, 42, 42}, 4}, .coulomb_constant = coulomb_kj_mol_nm};
+  const Options options{
+      .cutoff = 1, .parameters = Parameters{3.12341327, {42, 42, 42}, 4}, .coulomb_constant = coulomb_kj_mol_nm};
   EXPECT_LT(rms(evaluate<float>(space, system, options).forces, expected), 2e-4 * rms(expected));
   EXPECT_LT(rms(evaluate<double>(space, system, options).forces, expected), 2e-4 * rms(expected));
 }

@@ -69,16 +69,21 @@ inline Solution plain_ewald(const System& system) {
       const double r = norm(d);
       if (r == 0 || beta * r > 6) continue;
       const double near = system.charges[pair % count] * std::erfc(beta * r) / r;
-      const double gaussian = system.charges[pair % count] * 2 * beta / std::sqrt(half_turn) * std::exp(-square(beta * r));
+      const double gaussian =
+          system.charges[pair % count] * 2 * beta / std::sqrt(half_turn) * std::exp(-square(beta * r));
       result.potentials[i] += near;
       result.forces[i] = result.forces[i] + system.charges[i] * (near + gaussian) / square(r) * d;
     }
   });
-  const Cell waves{{2 * half_turn * cell.reciprocal(0), 2 * half_turn * cell.reciprocal(1), 2 * half_turn * cell.reciprocal(2)}};
+  const Cell waves{
+      {2 * half_turn * cell.reciprocal(0), 2 * half_turn * cell.reciprocal(1), 2 * half_turn * cell.reciprocal(2)}};
   for_each_point(waves, 12 * beta, [&](Vec3d k) {
-    const double weight = (norm(k) == 0 ? -half_turn / square(beta) : 4 * half_turn * std::exp(-dot(k, k) / (4 * square(beta))) / dot(k, k)) / cell.volume();
+    const double weight = (norm(k) == 0 ? -half_turn / square(beta)
+                                        : 4 * half_turn * std::exp(-dot(k, k) / (4 * square(beta))) / dot(k, k)) /
+                          cell.volume();
     std::complex<double> density;
-    for (std::size_t i = 0; i < count; ++i) density += system.charges[i] * std::polar(1.0, -dot(k, system.positions[i]));
+    for (std::size_t i = 0; i < count; ++i)
+      density += system.charges[i] * std::polar(1.0, -dot(k, system.positions[i]));
     for (std::size_t i = 0; i < count; ++i) {
       const std::complex<double> wave = weight * density * std::polar(1.0, dot(k, system.positions[i]));
       result.potentials[i] += wave.real();

@@ -7,8 +7,8 @@ namespace lorentz::ewald {
 /// A periodic cell of any shape and either handedness.
 struct Cell {
   Vec3d edges[3];
-  /// 0, 1 or 2 for a slab, which does not repeat along that edge; -1 if the cell repeats along all three. A slab's atoms
-  /// may lie anywhere, but must not be spread further along its normal than the cell is high.
+  /// 0, 1 or 2 for a slab, which does not repeat along that edge; -1 if the cell repeats along all three. A slab's
+  /// atoms may lie anywhere, but must not be spread further along its normal than the cell is high.
   int open_axis = -1;
 
   [[nodiscard]] double volume() const { return std::fabs(determinant()); }

@@ -59,7 +59,8 @@ class Plan {
 
   // The mesh's stages, for state A. They leave out the self term and a slab's correction.
 
-  /// Sorts the atoms and spreads their charges on `grid`, where one at grid coordinate u reaches the points from floor(u) on.
+  /// Sorts the atoms and spreads their charges on `grid`, where one at grid coordinate u reaches the points from
+  /// floor(u) on.
   void spread(const ExecutionSpace& space);
   void transform_forward(const ExecutionSpace& space);
   /// Multiplies the transform by the influence function.

@@ -24,7 +24,8 @@ void diffuse(const ExecutionSpace& space, const Span<Real>& coordinates, std::ui
 void keep_busy(const ExecutionSpace& space) {
   detail::for_each(
       space, "lorentz::cli::keep_busy", {1}, KOKKOS_LAMBDA(int) {
-        for (const auto start = Kokkos::Impl::clock_tic(); Kokkos::Impl::clock_tic() - start < 400000;) {}
+        for (const auto start = Kokkos::Impl::clock_tic(); Kokkos::Impl::clock_tic() - start < 400000;) {
+        }
       });
 }
 #endif
@@ -61,7 +62,8 @@ EwaldTimes measure(const ewald::System& system, const ewald::Options& options, S
   const ewald::detail::DeviceSystem<Real> device(space, system);
   ewald::Atoms<Real> atoms = device.atoms();
   if (kind == StepKind::two_states) atoms = {atoms.positions, atoms.charges, atoms.charges, 0.5};
-  const ewald::Outputs<Real> outputs{.forces = device.outputs().forces, .energies = kind == StepKind::energy_and_virial};
+  const ewald::Outputs<Real> outputs{.forces = device.outputs().forces,
+                                     .energies = kind == StepKind::energy_and_virial};
   ewald::Plan<Real> plan(space, system.cell, options);
   plan.set_atoms(atoms);
   plan.execute(space, outputs);
@@ -84,11 +86,13 @@ EwaldTimes measure(const ewald::System& system, const ewald::Options& options, S
 
 }  // namespace
 
-ewald::Solution evaluate(const Runtime& /*runtime*/, const ewald::System& system, const ewald::Options& options, bool single) {
+ewald::Solution evaluate(const Runtime& /*runtime*/, const ewald::System& system, const ewald::Options& options,
+                         bool single) {
   return (single ? ewald::evaluate<float> : ewald::evaluate<double>)(ExecutionSpace(), system, options);
 }
 
-EwaldTimes time_ewald(const Runtime& /*runtime*/, const ewald::System& system, const ewald::Options& options, bool single, StepKind kind, int steps) {
+EwaldTimes time_ewald(const Runtime& /*runtime*/, const ewald::System& system, const ewald::Options& options,
+                      bool single, StepKind kind, int steps) {
   return (single ? measure<float> : measure<double>)(system, options, kind, steps);
 }
 

@@ -6,7 +6,8 @@
 
 namespace lorentz::cli {
 
-ewald::Solution evaluate(const Runtime& runtime, const ewald::System& system, const ewald::Options& options, bool single);
+ewald::Solution evaluate(const Runtime& runtime, const ewald::System& system, const ewald::Options& options,
+                         bool single);
 
 enum class StepKind : std::uint8_t { forces, energy_and_virial, two_states };
 
@@ -16,6 +17,7 @@ struct EwaldTimes {
   std::size_t atom_bytes = 0, grid_bytes = 0;
 };
 
-EwaldTimes time_ewald(const Runtime& runtime, const ewald::System& system, const ewald::Options& options, bool single, StepKind kind, int steps);
+EwaldTimes time_ewald(const Runtime& runtime, const ewald::System& system, const ewald::Options& options, bool single,
+                      StepKind kind, int steps);
 
 }  // namespace lorentz::cli

@@ -53,6 +53,7 @@ struct alignas(4 * sizeof(Real)) Binned {
 template <class Real>
 struct Neighbourhood {
   Frame frame;
+  int open_axis;
   int bins[3], reach[3];
   const int* start;
   const int* atoms;
@@ -67,7 +68,8 @@ struct Neighbourhood {
   /// From the second atom's nearest image to the first.
   [[nodiscard]] LORENTZ_INLINE Vec3d separation(int first, int second) const {
     const Vec3d d = source.positions[first] - source.positions[second];
-    return d - frame.cartesian(std::rint(dot(frame.reciprocal[0], d)), std::rint(dot(frame.reciprocal[1], d)), std::rint(dot(frame.reciprocal[2], d)));
+    const auto cells = [&](int axis) { return axis == open_axis ? 0 : std::rint(dot(frame.reciprocal[axis], d)); };
+    return d - frame.cartesian(cells(0), cells(1), cells(2));
   }
 
   [[nodiscard]] LORENTZ_INLINE bool is_listed(int begin, int end, int atom) const {
@@ -99,20 +101,25 @@ struct AtomSum {
     for (const Vec3d& reciprocal : all.frame.reciprocal) image_gap = min(image_gap, 1 / dot(reciprocal, reciprocal));
 
     const int home[3] = {bin / (all.bins[1] * all.bins[2]), bin / all.bins[2] % all.bins[1], bin % all.bins[2]};
-    const auto wrapped = [&](int axis, int step) { return ((home[axis] + step) % all.bins[axis] + all.bins[axis]) % all.bins[axis]; };
-    const Vec3d steps[3] = {(1.0 / all.bins[0]) * all.frame.edges[0], (1.0 / all.bins[1]) * all.frame.edges[1], (1.0 / all.bins[2]) * all.frame.edges[2]};
+    const auto wrapped = [&](int axis, int step) {
+      return ((home[axis] + step) % all.bins[axis] + all.bins[axis]) % all.bins[axis];
+    };
+    const Vec3d steps[3] = {(1.0 / all.bins[0]) * all.frame.edges[0], (1.0 / all.bins[1]) * all.frame.edges[1],
+                            (1.0 / all.bins[2]) * all.frame.edges[2]};
     for (int i = -all.reach[0]; i <= all.reach[0]; ++i) {
       for (int j = -all.reach[1]; j <= all.reach[1]; ++j) {
         const int column = (wrapped(0, i) * all.bins[1] + wrapped(1, j)) * all.bins[2];
         int z = wrapped(2, -all.reach[2]);
         for (int k = -all.reach[2]; k <= all.reach[2]; ++k, z = z + 1 == all.bins[2] ? 0 : z + 1) {
-          const Vector3<Real> from = self.offset - (1.0 * i * steps[0] + 1.0 * j * steps[1] + 1.0 * k * steps[2]).template as<Real>();
+          const Vector3<Real> from =
+              self.offset - (1.0 * i * steps[0] + 1.0 * j * steps[1] + 1.0 * k * steps[2]).template as<Real>();
           for (int other = all.start[column + z], last = all.start[column + z + 1]; other < last; ++other) {
             const Binned<Real> partner = all.binned[other];
             const Vector3<Real> d = from - partner.offset;
             const Real r_squared = dot(d, d);
             if (!(r_squared < all.pair.cutoff_squared) || (other == place && i == 0 && j == 0 && k == 0)) continue;
-            if (const int index = all.atoms[other]; index >= lowest && index <= highest && all.is_listed(begin, end, index)) {
+            if (const int index = all.atoms[other];
+                index >= lowest && index <= highest && all.is_listed(begin, end, index)) {
               const Vec3d miss = all.separation(atom, index) - d.template as<double>();
               if (dot(miss, miss) < image_gap / 4) continue;
             }

@@ -26,7 +26,8 @@ void choose_bins(const Cell& cell, double cutoff, int atoms, Neighbourhood<Real>
     bins *= all.bins[axis];
     all.reach[axis] = static_cast<int>(min(reach, max_neighbours));
   }
-  require(visited * max(atoms / bins, 1.0) <= max_neighbours, "the cutoff is too long for this cell: each atom would visit over 10^7 others");
+  require(visited * max(atoms / bins, 1.0) <= max_neighbours,
+          "the cutoff is too long for this cell: each atom would visit over 10^7 others");
 }
 
 /// Within a bin the atoms are in the caller's order, so every sum has a fixed one.
@@ -62,7 +63,8 @@ Span<int> fill_bins(const ExecutionSpace& space, Neighbourhood<Real>& result, Wo
         locate(i, within);
         const int place = bins.place_of(i, [&](int other) { return other < i; });
         atoms(place) = i;
-        binned(place) = {all.frame.cartesian(within[0], within[1], within[2]).template as<Real>(), all.source.charges[i]};
+        binned(place) = {all.frame.cartesian(within[0], within[1], within[2]).template as<Real>(),
+                         all.source.charges[i]};
       });
   result.start = bins.start.data();
   result.atoms = atoms.data();
@@ -71,7 +73,8 @@ Span<int> fill_bins(const ExecutionSpace& space, Neighbourhood<Real>& result, Wo
 }
 
 template <class Real, bool WithVirial>
-LORENTZ_INLINE void finish_atom(const Neighbourhood<Real>& all, const Span<int>& bin_of, const Sink<Real>& sink, int place, Totals& totals) {
+LORENTZ_INLINE void finish_atom(const Neighbourhood<Real>& all, const Span<int>& bin_of, const Sink<Real>& sink,
+                                int place, Totals& totals) {
   const int atom = all.atoms[place];
   const Real charge = all.binned[place].charge;
   const AtomSum<Real, WithVirial> result(all, place, bin_of(atom));
@@ -83,9 +86,11 @@ LORENTZ_INLINE void finish_atom(const Neighbourhood<Real>& all, const Span<int>&
 }
 
 template <class Real>
-void sum_pairs(const ExecutionSpace& space, const Neighbourhood<Real>& all, const Span<int>& bin_of, const Sink<Real>& sink, Totals* totals) {
+void sum_pairs(const ExecutionSpace& space, const Neighbourhood<Real>& all, const Span<int>& bin_of,
+               const Sink<Real>& sink, Totals* totals) {
   if (totals != nullptr) {
-    sum(space, "lorentz::ewald::pairs_with_energy", all.source.count, totals,
+    sum(
+        space, "lorentz::ewald::pairs_with_energy", all.source.count, totals,
         KOKKOS_LAMBDA(int place, Totals& sums) { finish_atom<Real, true>(all, bin_of, sink, place, sums); });
     return;
   }
@@ -99,13 +104,17 @@ void sum_pairs(const ExecutionSpace& space, const Neighbourhood<Real>& all, cons
 }  // namespace
 
 template <class Real>
-RealSpace<Real>::RealSpace(const ExecutionSpace& space, const Splitting& splitting, double tolerance) : splitting_(splitting) {
-  require(splitting.kernel() == Kernel::prolate || splitting.sharpness() * splitting.cutoff() <= 10, "beta times the cutoff must be 10 at most");
+RealSpace<Real>::RealSpace(const ExecutionSpace& space, const Splitting& splitting, double tolerance)
+    : splitting_(splitting) {
+  require(splitting.kernel() == Kernel::prolate || splitting.sharpness() * splitting.cutoff() <= 10,
+          "beta times the cutoff must be 10 at most");
   const double precision = clamp(1e-4 * tolerance, std::is_same_v<Real, float> ? 3e-8 : 3e-14, 1e-6);
-  const auto fit = [&](double PairValue::*part) {
-    return chebyshev_fit([&](double u) { return splitting.long_range(std::sqrt(u) * splitting.cutoff()).*part; }, precision);
+  const auto fit = [&](double PairValue::* part) {
+    return chebyshev_fit([&](double u) { return splitting.long_range(std::sqrt(u) * splitting.cutoff()).*part; },
+                         precision);
   };
-  series_ = to_device(space, SeriesPair<Real>::interleave(fit(&PairValue::energy), fit(&PairValue::force_per_distance)));
+  series_ =
+      to_device(space, SeriesPair<Real>::interleave(fit(&PairValue::energy), fit(&PairValue::force_per_distance)));
 }
 
 template <class Real>
@@ -115,7 +124,8 @@ void RealSpace<Real>::set_exclusions(const ExecutionSpace& space, std::span<cons
   both.reserve(2 * pairs.size());
   for (const auto& [first, second] : pairs) {
     if (first == second || min(first, second) < 0 || max(first, second) >= max_atoms) {
-      throw InputError("the exclusion " + std::to_string(first) + ", " + std::to_string(second) + " is not of two different atoms");
+      throw InputError("the exclusion " + std::to_string(first) + ", " + std::to_string(second) +
+                       " is not of two different atoms");
     }
     both.push_back({first, second});
     both.push_back({second, first});
@@ -134,19 +144,24 @@ void RealSpace<Real>::set_exclusions(const ExecutionSpace& space, std::span<cons
 }
 
 template <class Real>
-void RealSpace<Real>::run(const ExecutionSpace& space, const Cell& cell, const Source<Real>& source, const Sink<Real>& sink,
-                          Totals* totals, const Report& report, Workspace& workspace) const {
+void RealSpace<Real>::run(const ExecutionSpace& space, const Cell& cell, const Source<Real>& source,
+                          const Sink<Real>& sink, Totals* totals, const Report& report, Workspace& workspace) const {
   Neighbourhood<Real> all{};
   all.excluding = max(excluded_start_.extent_int(0) - 1, 0);
   if (all.excluding > source.count) {
-    throw InputError("an exclusion names atom " + std::to_string(all.excluding - 1) + ", but there are " + std::to_string(source.count) + " atoms");
+    throw InputError("an exclusion names atom " + std::to_string(all.excluding - 1) + ", but there are " +
+                     std::to_string(source.count) + " atoms");
   }
   const double cutoff = splitting_.cutoff();
   all.frame = Frame(cell);
+  all.open_axis = cell.open_axis;
   all.excluded_start = excluded_start_.data();
   all.excluded = excluded_.data();
-  all.pair = {{series_.data(), series_.extent_int(0) / 2}, static_cast<Real>(square(cutoff)), static_cast<Real>(1 / square(cutoff)),
-              static_cast<Real>(splitting_.sharpness()), splitting_.kernel()};
+  all.pair = {{series_.data(), series_.extent_int(0) / 2},
+              static_cast<Real>(square(cutoff)),
+              static_cast<Real>(1 / square(cutoff)),
+              static_cast<Real>(splitting_.sharpness()),
+              splitting_.kernel()};
   all.source = source;
   all.report = report;
   choose_bins(cell, cutoff, source.count, all);

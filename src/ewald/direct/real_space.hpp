@@ -16,8 +16,8 @@ class RealSpace {
   void set_exclusions(const ExecutionSpace& space, std::span<const std::array<int, 2>> pairs);
 
   /// `totals`, in pinned memory, may be null.
-  void run(const ExecutionSpace& space, const Cell& cell, const Source<Real>& source, const Sink<Real>& sink, Totals* totals,
-           const Report& report, Workspace& workspace) const;
+  void run(const ExecutionSpace& space, const Cell& cell, const Source<Real>& source, const Sink<Real>& sink,
+           Totals* totals, const Report& report, Workspace& workspace) const;
 
  private:
   Splitting splitting_;

@@ -60,13 +60,15 @@ Fft<Real>::Fft(const ExecutionSpace& space, const std::array<int, 3>& sizes, Rea
 template <class Real>
 void Fft<Real>::forward(const ExecutionSpace& space) const {
   check(cufftSetStream(plans_->forward, space.cuda_stream()));
-  check(pick<Real>(cufftExecR2C, cufftExecD2Z)(plans_->forward, grid_, reinterpret_cast<typename Plans::Native*>(spectrum_)));
+  check(pick<Real>(cufftExecR2C, cufftExecD2Z)(plans_->forward, grid_,
+                                               reinterpret_cast<typename Plans::Native*>(spectrum_)));
 }
 
 template <class Real>
 void Fft<Real>::backward(const ExecutionSpace& space) const {
   check(cufftSetStream(plans_->backward, space.cuda_stream()));
-  check(pick<Real>(cufftExecC2R, cufftExecZ2D)(plans_->backward, reinterpret_cast<typename Plans::Native*>(spectrum_), grid_));
+  check(pick<Real>(cufftExecC2R, cufftExecZ2D)(plans_->backward, reinterpret_cast<typename Plans::Native*>(spectrum_),
+                                               grid_));
 }
 
 #else
@@ -88,7 +90,8 @@ struct Fft<Real>::Plans {
 
   ~Plans() {
     const std::lock_guard lock(planner);
-    for (Plan plan : {plane_forward, plane_backward, columns_forward, columns_backward}) pick<Real>(fftwf_destroy_plan, fftw_destroy_plan)(plan);
+    for (Plan plan : {plane_forward, plane_backward, columns_forward, columns_backward})
+      pick<Real>(fftwf_destroy_plan, fftw_destroy_plan)(plan);
   }
 
   static void columns(const ExecutionSpace& space, Plan plan, const std::array<int, 3>& sizes, Complex* spectrum) {
@@ -107,11 +110,14 @@ Fft<Real>::Fft(const ExecutionSpace& /*space*/, const std::array<int, 3>& sizes,
   const int row = row_length(sizes[2]);
   const int padded[2] = {sizes[1], row};
   const unsigned flags = FFTW_ESTIMATE | (sizes[1] * sizes[2] % 4 == 0 ? 0 : FFTW_UNALIGNED);
-  plans_->plane_forward = pick<Real>(fftwf_plan_many_dft_r2c, fftw_plan_many_dft_r2c)(2, &sizes[1], 1, grid, nullptr, 1, 0, modes, padded, 1, 0, flags);
-  plans_->plane_backward = pick<Real>(fftwf_plan_many_dft_c2r, fftw_plan_many_dft_c2r)(2, &sizes[1], 1, modes, padded, 1, 0, grid, nullptr, 1, 0, flags);
+  plans_->plane_forward = pick<Real>(fftwf_plan_many_dft_r2c, fftw_plan_many_dft_r2c)(2, &sizes[1], 1, grid, nullptr, 1,
+                                                                                      0, modes, padded, 1, 0, flags);
+  plans_->plane_backward = pick<Real>(fftwf_plan_many_dft_c2r, fftw_plan_many_dft_c2r)(
+      2, &sizes[1], 1, modes, padded, 1, 0, grid, nullptr, 1, 0, flags);
   const auto columns = [&](int sign) {
     const int stride = sizes[1] * row;
-    return pick<Real>(fftwf_plan_many_dft, fftw_plan_many_dft)(1, sizes.data(), row, modes, nullptr, stride, 1, modes, nullptr, stride, 1, sign, FFTW_ESTIMATE);
+    return pick<Real>(fftwf_plan_many_dft, fftw_plan_many_dft)(1, sizes.data(), row, modes, nullptr, stride, 1, modes,
+                                                               nullptr, stride, 1, sign, FFTW_ESTIMATE);
   };
   plans_->columns_forward = columns(FFTW_FORWARD);
   plans_->columns_backward = columns(FFTW_BACKWARD);
@@ -121,7 +127,8 @@ template <class Real>
 void Fft<Real>::forward(const ExecutionSpace& space) const {
   lorentz::detail::for_each(space, "lorentz::ewald::fft_planes", {sizes_[0]}, [&](int x) {
     auto* modes = reinterpret_cast<typename Plans::Native*>(spectrum_) + x * sizes_[1] * row_length(sizes_[2]);
-    pick<Real>(fftwf_execute_dft_r2c, fftw_execute_dft_r2c)(plans_->plane_forward, grid_ + x * sizes_[1] * sizes_[2], modes);
+    pick<Real>(fftwf_execute_dft_r2c, fftw_execute_dft_r2c)(plans_->plane_forward, grid_ + x * sizes_[1] * sizes_[2],
+                                                            modes);
   });
   Plans::columns(space, plans_->columns_forward, sizes_, spectrum_);
 }
@@ -131,7 +138,8 @@ void Fft<Real>::backward(const ExecutionSpace& space) const {
   Plans::columns(space, plans_->columns_backward, sizes_, spectrum_);
   lorentz::detail::for_each(space, "lorentz::ewald::fft_planes", {sizes_[0]}, [&](int x) {
     auto* modes = reinterpret_cast<typename Plans::Native*>(spectrum_) + x * sizes_[1] * row_length(sizes_[2]);
-    pick<Real>(fftwf_execute_dft_c2r, fftw_execute_dft_c2r)(plans_->plane_backward, modes, grid_ + x * sizes_[1] * sizes_[2]);
+    pick<Real>(fftwf_execute_dft_c2r, fftw_execute_dft_c2r)(plans_->plane_backward, modes,
+                                                            grid_ + x * sizes_[1] * sizes_[2]);
   });
 }
 

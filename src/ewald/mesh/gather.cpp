@@ -53,7 +53,8 @@ struct Column {
 };
 
 template <class Real, int Order>
-LORENTZ_INLINE Column<Real, Order> sum_window(const Real* corner, int side, const Spline<Real, Order>& x, const Spline<Real, Order>& y) {
+LORENTZ_INLINE Column<Real, Order> sum_window(const Real* corner, int side, const Spline<Real, Order>& x,
+                                              const Spline<Real, Order>& y) {
   using Row = Pack<Real, Order>;
   Column<Real, Order> column{};
   LORENTZ_UNROLL_ON_GPU
@@ -74,16 +75,19 @@ LORENTZ_INLINE Column<Real, Order> sum_window(const Real* corner, int side, cons
 }
 
 template <class Real, int Order>
-void gather_tiles(const ExecutionSpace& space, const Tiles<Real>& tiles, const Real* grid, Real self, const Sink<Real>& sink, const Report& report) {
+void gather_tiles(const ExecutionSpace& space, const Tiles<Real>& tiles, const Real* grid, Real self,
+                  const Sink<Real>& sink, const Report& report) {
   Vector3<Real> downhill[3];  // minus the gradient of each grid coordinate
-  for (int axis = 0; axis < 3; ++axis) downhill[axis] = (-1.0 * tiles.tiling.grid[axis] * tiles.frame.reciprocal[axis]).template as<Real>();
+  for (int axis = 0; axis < 3; ++axis)
+    downhill[axis] = (-1.0 * tiles.tiling.grid[axis] * tiles.frame.reciprocal[axis]).template as<Real>();
   const SplinePieces<Real, Order> pieces(tiles.tiling.notch);
   Kokkos::parallel_for(
       "lorentz::ewald::gather", tile_policy(space, tiles), KOKKOS_LAMBDA(const Team& team) {
         const int side = tiles.tiling.side;
         const int begin = tiles.start[team.league_rank() * bins_per_tile];
         const int end = tiles.start[(team.league_rank() + 1) * bins_per_tile];
-        if (team.league_rank() == 0 && team.team_rank() == team.team_size() - 1 && report.device != nullptr) report.publish();
+        if (team.league_rank() == 0 && team.team_rank() == team.team_size() - 1 && report.device != nullptr)
+          report.publish();
         if (begin == end) return;
         Real* copy = tile_copy<Real>(team, tiles.tiling);
         copy_tile(team, tiles.tiling, grid, copy);
@@ -93,12 +97,15 @@ void gather_tiles(const ExecutionSpace& space, const Tiles<Real>& tiles, const R
           Spline<Real, Order> splines[batch][3];
           make_splines(pieces, tiles.placed + first, size, splines);
           Column<Real, Order> columns[batch];
-          for (int k = 0; k < size; ++k) columns[k] = sum_window(copy + tiles.corners[first + k], side, splines[k][0], splines[k][1]);
+          for (int k = 0; k < size; ++k)
+            columns[k] = sum_window(copy + tiles.corners[first + k], side, splines[k][0], splines[k][1]);
           for (int k = 0; k < size; ++k) {
             const Column<Real, Order>& column = columns[k];
             const Spline<Real, Order>& z = splines[k][2];
             const Real charge = tiles.placed[first + k].charge;
-            const Vector3<Real> field = dot(column.along_x, z.weights) * downhill[0] + dot(column.along_y, z.weights) * downhill[1] + dot(column.value, z.slopes) * downhill[2];
+            const Vector3<Real> field = dot(column.along_x, z.weights) * downhill[0] +
+                                        dot(column.along_y, z.weights) * downhill[1] +
+                                        dot(column.value, z.slopes) * downhill[2];
             sink.write(tiles.atoms[first + k], charge * field, dot(column.value, z.weights) - self * charge);
           }
         });
@@ -108,11 +115,15 @@ void gather_tiles(const ExecutionSpace& space, const Tiles<Real>& tiles, const R
 }  // namespace
 
 template <class Real>
-void gather(const ExecutionSpace& space, const Tiles<Real>& tiles, const Real* grid, Real self, const Sink<Real>& sink, const Report& report) {
-  with_order(tiles.tiling.order, [&](auto order) { gather_tiles<Real, decltype(order)::value>(space, tiles, grid, self, sink, report); });
+void gather(const ExecutionSpace& space, const Tiles<Real>& tiles, const Real* grid, Real self, const Sink<Real>& sink,
+            const Report& report) {
+  with_order(tiles.tiling.order,
+             [&](auto order) { gather_tiles<Real, decltype(order)::value>(space, tiles, grid, self, sink, report); });
 }
 
-template void gather(const ExecutionSpace&, const Tiles<float>&, const float*, float, const Sink<float>&, const Report&);
-template void gather(const ExecutionSpace&, const Tiles<double>&, const double*, double, const Sink<double>&, const Report&);
+template void gather(const ExecutionSpace&, const Tiles<float>&, const float*, float, const Sink<float>&,
+                     const Report&);
+template void gather(const ExecutionSpace&, const Tiles<double>&, const double*, double, const Sink<double>&,
+                     const Report&);
 
 }  // namespace lorentz::ewald::detail

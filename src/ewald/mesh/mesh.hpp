@@ -24,11 +24,13 @@ struct Mesh {
   Mesh(const ExecutionSpace& space, const Splitting& splitting, const Parameters& parameters, Workspace& workspace)
       : tiling(space, parameters, sizeof(Real)),
         cover_table(to_device(space, list_covers(tiling, covers.depth))),
-        copies(workspace.array<Fixed<Real>>(space, "lorentz::ewald::tile_copies", static_cast<std::size_t>(tiling.count()) * tiling.volume())),
+        copies(workspace.array<Fixed<Real>>(space, "lorentz::ewald::tile_copies",
+                                            static_cast<std::size_t>(tiling.count()) * tiling.volume())),
         grid(workspace.array<Real>(space, "lorentz::ewald::grid", tiling.points())),
         solver(space, splitting, parameters, workspace),
         spectrum(workspace.array<Kokkos::complex<Real>>(space, "lorentz::ewald::spectrum", solver.mode_count())) {
-    if (!runs_on_host && max(tiling.grid[0], max(tiling.grid[1], tiling.grid[2])) <= SmallDft<Real>::max_side && tiling.points() <= 56 * 56 * 56) {
+    if (!runs_on_host && max(tiling.grid[0], max(tiling.grid[1], tiling.grid[2])) <= SmallDft<Real>::max_side &&
+        tiling.points() <= 56 * 56 * 56) {
       small.emplace(space, parameters.grid, grid.data(), spectrum.data());
     } else {
       fft.emplace(space, parameters.grid, grid.data(), spectrum.data());

@@ -24,7 +24,8 @@ struct CosineAndSine {
 /// The sums of x(j) cos(2 pi j k / n) and x(j) sin(2 pi j k / n), which give modes k and n - k together.
 /// `fold(j)` gives x(j) + x(n - j) and x(j) - x(n - j), and `single(j)` gives x(j).
 template <class Real, class Single, class Fold>
-LORENTZ_INLINE auto trigonometric_sums(const Complex<Real>* roots, int n, int k, const Single& single, const Fold& fold) {
+LORENTZ_INLINE auto trigonometric_sums(const Complex<Real>* roots, int n, int k, const Single& single,
+                                       const Fold& fold) {
   CosineAndSine<decltype(single(0))> sums{single(0), {}};
   if (n % 2 == 0) sums.cosine += static_cast<Real>(k % 2 == 0 ? 1 : -1) * single(n / 2);
   int turn = 0;
@@ -40,16 +41,19 @@ LORENTZ_INLINE auto trigonometric_sums(const Complex<Real>* roots, int n, int k,
 
 template <class Real, class T>
 LORENTZ_INLINE CosineAndSine<T> line_sums(const Complex<Real>* roots, int n, int k, const T* line, int stride) {
-  return trigonometric_sums(roots, n, k, [&](int j) { return line[j * stride]; }, [&](int j) {
-    const T first = line[j * stride];
-    const T second = line[(n - j) * stride];
-    return CosineAndSine<T>{first + second, first - second};
-  });
+  return trigonometric_sums(
+      roots, n, k, [&](int j) { return line[j * stride]; },
+      [&](int j) {
+        const T first = line[j * stride];
+        const T second = line[(n - j) * stride];
+        return CosineAndSine<T>{first + second, first - second};
+      });
 }
 
 /// Calls put(mode, value) for modes k and n - k of a complex line. `sign` is the exponent's.
 template <class Real, class Put>
-LORENTZ_INLINE void transform_pair(const Complex<Real>* roots, int n, int k, const Complex<Real>* line, int stride, Real sign, const Put& put) {
+LORENTZ_INLINE void transform_pair(const Complex<Real>* roots, int n, int k, const Complex<Real>* line, int stride,
+                                   Real sign, const Put& put) {
   const auto sums = line_sums(roots, n, k, line, stride);
   const Complex<Real> turned(-sign * sums.sine.imag(), sign * sums.sine.real());
   put(k, sums.cosine + turned);
@@ -60,7 +64,8 @@ LORENTZ_INLINE void transform_pair(const Complex<Real>* roots, int n, int k, con
 template <class Body>
 LORENTZ_INLINE void share(const Team& team, int rows, int columns, const Body& body) {
   const Divider divide(columns);
-  for (int item = team.team_rank(); item < rows * columns; item += team_stride(team)) body(divide(item), item - divide(item) * columns);
+  for (int item = team.team_rank(); item < rows * columns; item += team_stride(team))
+    body(divide(item), item - divide(item) * columns);
   team.team_barrier();
 }
 
@@ -69,7 +74,8 @@ template <class Real>
 LORENTZ_INLINE Complex<Real>* load_roots(const Team& team, const Data<Real>& data, int rest) {
   auto* roots = team_scratch<Complex<Real>>(team, 3 * max_side + rest);
   // From the team's far end, whose threads have the least data to load.
-  for (int i = team.team_size() - 1 - team.team_rank(); i < 3 * max_side; i += team_stride(team)) roots[i] = data.roots[i];
+  for (int i = team.team_size() - 1 - team.team_rank(); i < 3 * max_side; i += team_stride(team))
+    roots[i] = data.roots[i];
   return roots;
 }
 
@@ -78,7 +84,8 @@ void planes_forward(const ExecutionSpace& space, const Data<Real>& d) {
   const int pitch = d.nz | 1;
   const int room = d.ny * slice + (d.ny * pitch + 1) / 2;
   Kokkos::parallel_for(
-      "lorentz::ewald::dft_planes_forward", team_policy<Complex<Real>>(space, d.nx * slices(d.modes), 512, 3 * max_side + room),
+      "lorentz::ewald::dft_planes_forward",
+      team_policy<Complex<Real>>(space, d.nx * slices(d.modes), 512, 3 * max_side + room),
       KOKKOS_LAMBDA(const Team& team) {
         const int x = team.league_rank() % d.nx;
         const int first = team.league_rank() / d.nx * slice;
@@ -103,7 +110,8 @@ template <class Real>
 void columns(const ExecutionSpace& space, const Data<Real>& d, Real sign, const Real* factors) {
   const int room = 2 * d.nx * slice;
   Kokkos::parallel_for(
-      "lorentz::ewald::dft_columns", team_policy<Complex<Real>>(space, d.ny * slices(d.modes), 256, 3 * max_side + room),
+      "lorentz::ewald::dft_columns",
+      team_policy<Complex<Real>>(space, d.ny * slices(d.modes), 256, 3 * max_side + room),
       KOKKOS_LAMBDA(const Team& team) {
         const int first = team.league_rank() / d.ny * slice;
         const int count = min(int{slice}, d.modes - first);
@@ -117,8 +125,9 @@ void columns(const ExecutionSpace& space, const Data<Real>& d, Real sign, const 
         });
         if (factors != nullptr) {
           share(team, d.nx / 2 + 1, count, [&](int pair, int k) {
-            transform_pair(roots, d.nx, pair, lines + k, slice, Real{-1},
-                           [&](int x, Complex<Real> value) { modes[x * slice + k] = modes[x * slice + k].real() * value; });
+            transform_pair(roots, d.nx, pair, lines + k, slice, Real{-1}, [&](int x, Complex<Real> value) {
+              modes[x * slice + k] = modes[x * slice + k].real() * value;
+            });
           });
         }
         share(team, d.nx / 2 + 1, count, [&](int pair, int k) {
@@ -132,7 +141,8 @@ template <class Real>
 void planes_backward(const ExecutionSpace& space, const Data<Real>& d) {
   const int room = (d.ny + 2 * slice) * d.modes;
   Kokkos::parallel_for(
-      "lorentz::ewald::dft_planes_backward", team_policy<Complex<Real>>(space, d.nx * slices(d.ny / 2 + 1), 512, 3 * max_side + room),
+      "lorentz::ewald::dft_planes_backward",
+      team_policy<Complex<Real>>(space, d.nx * slices(d.ny / 2 + 1), 512, 3 * max_side + room),
       KOKKOS_LAMBDA(const Team& team) {
         const int x = team.league_rank() % d.nx;
         const int first = team.league_rank() / d.nx * slice;
@@ -140,17 +150,21 @@ void planes_backward(const ExecutionSpace& space, const Data<Real>& d) {
         Complex<Real>* roots = load_roots<Real>(team, d, room);
         Complex<Real>* plane = roots + 3 * max_side;
         Complex<Real>* rows = plane + d.ny * d.modes;  // each pair's lower row, then its upper
-        share(team, d.ny, d.modes, [&](int y, int k) { plane[y * d.modes + k] = d.spectrum[(x * d.ny + y) * d.row + k]; });
+        share(team, d.ny, d.modes,
+              [&](int y, int k) { plane[y * d.modes + k] = d.spectrum[(x * d.ny + y) * d.row + k]; });
         share(team, count, d.modes, [&](int pair, int k) {
           transform_pair(roots + max_side, d.ny, first + pair, plane + k, d.modes, Real{1},
-                         [&](int y, Complex<Real> value) { rows[(2 * pair + (y == first + pair ? 0 : 1)) * d.modes + k] = value; });
+                         [&](int y, Complex<Real> value) {
+                           rows[(2 * pair + (y == first + pair ? 0 : 1)) * d.modes + k] = value;
+                         });
         });
         share(team, 2 * count, d.modes, [&](int r, int z) {
           const int lower = first + r / 2;
           if (r % 2 == 1 && (lower == 0 || 2 * lower == d.ny)) return;
           const Complex<Real>* row = rows + r * d.modes;
-          const auto sums = trigonometric_sums(roots + 2 * max_side, d.nz, z, [&](int k) { return row[k].real(); },
-                                               [&](int k) { return CosineAndSine<Real>{2 * row[k].real(), 2 * row[k].imag()}; });
+          const auto sums = trigonometric_sums(
+              roots + 2 * max_side, d.nz, z, [&](int k) { return row[k].real(); },
+              [&](int k) { return CosineAndSine<Real>{2 * row[k].real(), 2 * row[k].imag()}; });
           Real* out = d.grid + (x * d.ny + (r % 2 == 0 ? lower : d.ny - lower)) * d.nz;
           out[z] = sums.cosine - sums.sine;
           if (z != 0 && 2 * z != d.nz) out[d.nz - z] = sums.cosine + sums.sine;
@@ -168,7 +182,8 @@ SmallDft<Real>::SmallDft(const ExecutionSpace& space, const std::array<int, 3>& 
     roots[i] = Complex(static_cast<Real>(std::cos(angle)), static_cast<Real>(std::sin(angle)));
   }
   roots_ = to_device(space, roots);
-  data_ = {sizes[0], sizes[1], sizes[2], sizes[2] / 2 + 1, Fft<Real>::row_length(sizes[2]), grid, spectrum, roots_.data()};
+  data_ = {sizes[0], sizes[1], sizes[2],     sizes[2] / 2 + 1, Fft<Real>::row_length(sizes[2]),
+           grid,     spectrum, roots_.data()};
 }
 
 template <class Real>

@@ -24,7 +24,8 @@ double least_squares_modulus(const Parameters& parameters, int size, int mode) {
   const double x = static_cast<double>(min(mode, size - mode)) / size;
   double aliases = 0;
   for (int m = -20; m <= 20; ++m) aliases += square(alias_ratio(two_pi * x, m, parameters.order, parameters.notch));
-  const double window = std::pow(std::sin(std::numbers::pi * x) / (std::numbers::pi * x), parameters.order) * (1 - parameters.notch * square(two_pi * x));
+  const double window = std::pow(std::sin(std::numbers::pi * x) / (std::numbers::pi * x), parameters.order) *
+                        (1 - parameters.notch * square(two_pi * x));
   return 1 / square(window * aliases);
 }
 
@@ -43,7 +44,10 @@ LORENTZ_INLINE Mode mode_at(const Modes& modes, int index, int nyquist) {
   for (int axis = 0; axis < 3; ++axis) {
     const int i = indices[axis];
     const int size = modes.grid[axis];
-    mode.wave = mode.wave + static_cast<double>(2 * i == size ? nyquist * i : 2 * i < size ? i : i - size) * modes.waves[axis];
+    mode.wave = mode.wave + static_cast<double>(2 * i == size  ? nyquist * i
+                                                : 2 * i < size ? i
+                                                               : i - size) *
+                                modes.waves[axis];
     mode.modulus *= modes.moduli[axis][i];
   }
   return mode;
@@ -51,11 +55,12 @@ LORENTZ_INLINE Mode mode_at(const Modes& modes, int index, int nyquist) {
 
 /// Whether the sign of the Nyquist indices can matter.
 LORENTZ_INLINE bool is_ambiguous(const Modes& modes, int index) {
-  return 2 * (index / modes.row / modes.grid[1]) == modes.grid[0] || 2 * (index / modes.row % modes.grid[1]) == modes.grid[1] ||
-         2 * (index % modes.row) == modes.grid[2];
+  return 2 * (index / modes.row / modes.grid[1]) == modes.grid[0] ||
+         2 * (index / modes.row % modes.grid[1]) == modes.grid[1] || 2 * (index % modes.row) == modes.grid[2];
 }
 
-/// The kernel's transform and its slope in k². Coulomb's at k = 0 is what is left without its pole: the net-charge term.
+/// The kernel's transform and its slope in k². Coulomb's at k = 0 is what is left without its pole: the net-charge
+/// term.
 LORENTZ_INLINE Sloped spectrum_at(const Modes& modes, double k_squared) {
   if (modes.kernel == Kernel::dispersion) return dispersion_spectrum(modes.sharpness, k_squared);
   Sloped kept;
@@ -69,7 +74,8 @@ LORENTZ_INLINE Sloped spectrum_at(const Modes& modes, double k_squared) {
   }
   if (k_squared == 0) return {2 * two_pi * kept.slope, 0};
   const double per_k_squared = 1 / k_squared;
-  return {2 * two_pi * per_k_squared * kept.value, 2 * two_pi * per_k_squared * (kept.slope - per_k_squared * kept.value)};
+  return {2 * two_pi * per_k_squared * kept.value,
+          2 * two_pi * per_k_squared * (kept.slope - per_k_squared * kept.value)};
 }
 
 /// Calls visit(mode, spectrum) once, or for both signs of a Nyquist index with half the modulus: their mean keeps the
@@ -91,37 +97,45 @@ void compute_influence(const ExecutionSpace& space, const Modes& modes, Real* in
         double value = 0;
         visit_mode(modes, i, [&](const Mode& mode, Sloped spectrum) { value += mode.modulus * spectrum.value; });
         // Modes that cannot matter are dropped, before they become slow, subnormal numbers.
-        influence[i] = std::fabs(value) > 1e-20 * std::fabs(modes.per_volume * spectrum_at(modes, 0).value) ? static_cast<Real>(value) : 0;
+        influence[i] = std::fabs(value) > 1e-20 * std::fabs(modes.per_volume * spectrum_at(modes, 0).value)
+                           ? static_cast<Real>(value)
+                           : 0;
       });
 }
 
 template <class Real>
-void multiply(const ExecutionSpace& space, const Modes& modes, const Real* influence, Kokkos::complex<Real>* spectrum, Totals* totals) {
+void multiply(const ExecutionSpace& space, const Modes& modes, const Real* influence, Kokkos::complex<Real>* spectrum,
+              Totals* totals) {
   if (totals == nullptr) {
-    for_each(space, "lorentz::ewald::solve", {modes.count()}, KOKKOS_LAMBDA(int i) { spectrum[i] = influence[i] * spectrum[i]; });
+    for_each(
+        space, "lorentz::ewald::solve", {modes.count()},
+        KOKKOS_LAMBDA(int i) { spectrum[i] = influence[i] * spectrum[i]; });
     return;
   }
-  sum(space, "lorentz::ewald::solve_with_energy", modes.count(), totals, KOKKOS_LAMBDA(int i, Totals& sums) {
-    const Kokkos::complex<Real> charge = spectrum[i];
-    spectrum[i] = influence[i] * charge;
-    if (influence[i] == 0) return;
-    const double power = square<double>(charge.real()) + square<double>(charge.imag());
-    visit_mode(modes, i, [&](const Mode& mode, Sloped kernel) {
-      const double weight = 0.5 * mode.multiplicity * mode.modulus * power;
-      add_dilute(sums, weight * kernel.value);
-      add_outer(sums, 2 * weight * kernel.slope, mode.wave);
-    });
-  });
+  sum(
+      space, "lorentz::ewald::solve_with_energy", modes.count(), totals, KOKKOS_LAMBDA(int i, Totals& sums) {
+        const Kokkos::complex<Real> charge = spectrum[i];
+        spectrum[i] = influence[i] * charge;
+        if (influence[i] == 0) return;
+        const double power = square<double>(charge.real()) + square<double>(charge.imag());
+        visit_mode(modes, i, [&](const Mode& mode, Sloped kernel) {
+          const double weight = 0.5 * mode.multiplicity * mode.modulus * power;
+          add_dilute(sums, weight * kernel.value);
+          add_outer(sums, 2 * weight * kernel.slope, mode.wave);
+        });
+      });
 }
 
 }  // namespace
 
 template <class Real>
-Solver<Real>::Solver(const ExecutionSpace& space, const Splitting& splitting, const Parameters& parameters, Workspace& workspace) {
+Solver<Real>::Solver(const ExecutionSpace& space, const Splitting& splitting, const Parameters& parameters,
+                     Workspace& workspace) {
   std::vector<double> moduli;
   for (const int size : parameters.grid) {
     for (int mode = 0; mode < size; ++mode) {
-      moduli.push_back(parameters.least_squares ? least_squares_modulus(parameters, size, mode) : interpolating_modulus(parameters.order, size, mode));
+      moduli.push_back(parameters.least_squares ? least_squares_modulus(parameters, size, mode)
+                                                : interpolating_modulus(parameters.order, size, mode));
     }
   }
   moduli_ = to_device(space, moduli);

@@ -12,7 +12,7 @@ namespace lorentz::ewald::detail {
 struct Modes {
   int grid[3] = {};
   int row = 0;
-  Vec3d waves[3];  ///< 2 pi times the reciprocal vectors
+  Vec3d waves[3];                ///< 2 pi times the reciprocal vectors
   const double* moduli[3] = {};  ///< what undoes the window, twice over, along each axis
   Kernel kernel = Kernel::erfc;
   double sharpness = 0, cutoff = 0, per_volume = 0;

@@ -19,7 +19,8 @@ struct SplinePieces {
     for (int order = 2; order <= Order; ++order) {
       for (int k = order; k > 0; --k) {
         for (int d = order; d > 0; --d) {
-          pieces[d][k] = ((order - k) * pieces[d][k - 1] + pieces[d - 1][k - 1] + k * pieces[d][k] - pieces[d - 1][k]) / (order - 1);
+          pieces[d][k] = ((order - k) * pieces[d][k - 1] + pieces[d - 1][k - 1] + k * pieces[d][k] - pieces[d - 1][k]) /
+                         (order - 1);
         }
       }
     }

@@ -9,10 +9,11 @@ struct Notes {
   std::uint32_t exponent = 0, drift = 0;
 };
 
-/// Finds the windows of a batch of atoms in their tile's copy. One that has left the tile gets any, and the step is repeated.
+/// Finds the windows of a batch of atoms in their tile's copy. One that has left the tile gets any, and the step is
+/// repeated.
 template <class Real>
-LORENTZ_INLINE void place(const Tiles<Real>& tiles, const int (&origins)[3], const Source<Real>& source, int first, int size,
-                          const Report& report, Notes& notes) {
+LORENTZ_INLINE void place(const Tiles<Real>& tiles, const int (&origins)[3], const Source<Real>& source, int first,
+                          int size, const Report& report, Notes& notes) {
   constexpr Real warning = 0.35;  // of a grid spacing from the edge
   const Tiling& tiling = tiles.tiling;
   const int last = tiling.side - tiling.order;
@@ -65,7 +66,8 @@ LORENTZ_INLINE void deposit(Fixed<Real>* row, const Pack<Real, Order>& weights, 
   using Word = std::make_unsigned_t<Fixed<Real>>;
   constexpr Real magic = std::is_same_v<Real, float> ? 0x1.8p23 : 0x1.8p52;
   const auto shifted = Pack<Real, Order>::multiply_add(weights, factor, magic);
-  const auto bits = Pack<Word, Order>::multiply_add(shifted.template bits_as<Word>(), Word{1}, Word{0} - Kokkos::bit_cast<Word>(magic));
+  const auto bits = Pack<Word, Order>::multiply_add(shifted.template bits_as<Word>(), Word{1},
+                                                    Word{0} - Kokkos::bit_cast<Word>(magic));
   auto* words = reinterpret_cast<Word*>(row);
   if constexpr (runs_on_host) {  // the team is one thread
     Pack<Word, Order>::multiply_add(bits, Word{1}, Pack<Word, Order>::load(words)).store(words);
@@ -76,7 +78,8 @@ LORENTZ_INLINE void deposit(Fixed<Real>* row, const Pack<Real, Order>& weights, 
 }
 
 template <class Real, int Order>
-LORENTZ_INLINE void deposit_window(Fixed<Real>* corner, int side, const Spline<Real, Order> (&splines)[3], Real charge) {
+LORENTZ_INLINE void deposit_window(Fixed<Real>* corner, int side, const Spline<Real, Order> (&splines)[3],
+                                   Real charge) {
   const auto charged = Pack<Real, Order>::multiply_add(splines[2].weights, charge, Real{0});
   const Pack<Real, Order> along_y = splines[1].weights;
   LORENTZ_UNROLL_ON_GPU
@@ -102,28 +105,34 @@ void spread_tiles(const ExecutionSpace& space, const Tiles<Real>& tiles, const S
         int origins[3];
         tiles.tiling.origins(tile, origins);
         Notes notes;
-        for_each_batch(team, tiles, [&](int first, int size) { place(tiles, origins, source, first, size, report, notes); });
+        for_each_batch(team, tiles,
+                       [&](int first, int size) { place(tiles, origins, source, first, size, report, notes); });
         team.team_barrier();
         // The team's largest exponent is gathered just past the copy, where windows only ever add zeros.
-        if (notes.exponent > static_cast<std::uint32_t>(Kokkos::atomic_load(copy + volume))) Kokkos::atomic_max(copy + volume, static_cast<Fixed<Real>>(notes.exponent));
+        if (notes.exponent > static_cast<std::uint32_t>(Kokkos::atomic_load(copy + volume)))
+          Kokkos::atomic_max(copy + volume, static_cast<Fixed<Real>>(notes.exponent));
         if (notes.drift != 0) report.raise(Report::drift, notes.drift);
 
         for_each_batch(team, tiles, [&](int first, int size) {
           Spline<Real, Order> splines[batch][3];
           make_splines(pieces, tiles.placed + first, size, splines);
-          for (int k = 0; k < size; ++k) deposit_window(copy + tiles.corners[first + k], side, splines[k], scale * tiles.placed[first + k].charge);
+          for (int k = 0; k < size; ++k)
+            deposit_window(copy + tiles.corners[first + k], side, splines[k], scale * tiles.placed[first + k].charge);
         });
         team.team_barrier();
 
         Fixed<Real>* kept = copies + static_cast<std::int64_t>(tile) * volume;
         for (int i = team.team_rank(); i < volume; i += team_stride(team)) kept[i] = copy[i];
-        if (team.team_rank() == 0) Kokkos::atomic_max(report.device + Report::exponent_a + source.state, static_cast<std::uint32_t>(copy[volume]));
+        if (team.team_rank() == 0)
+          Kokkos::atomic_max(report.device + Report::exponent_a + source.state,
+                             static_cast<std::uint32_t>(copy[volume]));
       });
 }
 
 /// Each grid point sums the copies that cover it, so nothing needs clearing or atomics.
 template <class Real>
-void merge_tiles(const ExecutionSpace& space, const Tiling& tiling, const Covers& covers, const Fixed<Real>* copies, Real unit, Real* grid) {
+void merge_tiles(const ExecutionSpace& space, const Tiling& tiling, const Covers& covers, const Fixed<Real>* copies,
+                 Real unit, Real* grid) {
   constexpr int run = runs_on_host ? 64 : 1;  // points of a row for one thread
   const int runs = (tiling.grid[2] + run - 1) / run;
   for_each(
@@ -146,7 +155,8 @@ void merge_tiles(const ExecutionSpace& space, const Tiling& tiling, const Covers
                 const int b = ys.offsets[corner % 2];
                 if (runs_on_host && (a | b) < 0) continue;  // a GPU does better to have all its loads in flight
                 const auto at = [&](int c) -> std::int64_t { return (a | b | c) >= 0 ? copies[a + b + c] : 0; };
-                for (int z = 0; z < (run == 1 ? 1 : length); ++z) totals[z] += at(zs[z].offsets[0]) + at(zs[z].offsets[1]);
+                for (int z = 0; z < (run == 1 ? 1 : length); ++z)
+                  totals[z] += at(zs[z].offsets[0]) + at(zs[z].offsets[1]);
               }
             }
           }
@@ -159,15 +169,17 @@ void merge_tiles(const ExecutionSpace& space, const Tiling& tiling, const Covers
 }  // namespace
 
 template <class Real>
-void spread(const ExecutionSpace& space, const Tiles<Real>& tiles, const Source<Real>& source, double scale, const Covers& covers,
-            Fixed<Real>* copies, Real* grid, const Report& report) {
+void spread(const ExecutionSpace& space, const Tiles<Real>& tiles, const Source<Real>& source, double scale,
+            const Covers& covers, Fixed<Real>* copies, Real* grid, const Report& report) {
   with_order(tiles.tiling.order, [&](auto order) {
     spread_tiles<Real, decltype(order)::value>(space, tiles, source, static_cast<Real>(scale), copies, report);
   });
   merge_tiles<Real>(space, tiles.tiling, covers, copies, static_cast<Real>(1 / scale), grid);
 }
 
-template void spread(const ExecutionSpace&, const Tiles<float>&, const Source<float>&, double, const Covers&, Fixed<float>*, float*, const Report&);
-template void spread(const ExecutionSpace&, const Tiles<double>&, const Source<double>&, double, const Covers&, Fixed<double>*, double*, const Report&);
+template void spread(const ExecutionSpace&, const Tiles<float>&, const Source<float>&, double, const Covers&,
+                     Fixed<float>*, float*, const Report&);
+template void spread(const ExecutionSpace&, const Tiles<double>&, const Source<double>&, double, const Covers&,
+                     Fixed<double>*, double*, const Report&);
 
 }  // namespace lorentz::ewald::detail

@@ -7,7 +7,8 @@
 namespace lorentz::ewald::detail {
 
 inline constexpr int max_team_size = 512;
-using TeamPolicy = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<max_team_size>, Kokkos::Schedule<Kokkos::Dynamic>>;
+using TeamPolicy =
+    Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<max_team_size>, Kokkos::Schedule<Kokkos::Dynamic>>;
 using Team = TeamPolicy::member_type;
 inline constexpr int scratch_level = runs_on_host ? 1 : 0;
 
@@ -22,7 +23,8 @@ auto team_policy(const ExecutionSpace& space, int teams, int threads, int words)
 /// Once for each team.
 template <class Word>
 LORENTZ_INLINE Word* team_scratch(const Team& team, int words) {
-  auto* memory = static_cast<Word*>(team.team_scratch(int{scratch_level}).get_shmem_aligned(words * sizeof(Word), alignof(Word)));
+  auto* memory =
+      static_cast<Word*>(team.team_scratch(int{scratch_level}).get_shmem_aligned(words * sizeof(Word), alignof(Word)));
 #ifdef __CUDA_ARCH__
   __builtin_assume(__isShared(memory));  // so that it is reached by shared-memory instructions
 #endif
@@ -36,7 +38,9 @@ LORENTZ_INLINE int team_stride(const Team& team) { return runs_on_host ? 1 : tea
 class Divider {
  public:
   LORENTZ_INLINE explicit Divider(int divisor) : inverse_(1 / static_cast<float>(divisor)) {}
-  LORENTZ_INLINE int operator()(int number) const { return static_cast<int>((static_cast<float>(number) + 0.5F) * inverse_); }
+  LORENTZ_INLINE int operator()(int number) const {
+    return static_cast<int>((static_cast<float>(number) + 0.5F) * inverse_);
+  }
 
  private:
   float inverse_;

@@ -6,7 +6,8 @@
 
 namespace lorentz::ewald::detail {
 
-Tiling::Tiling(const ExecutionSpace& space, const Parameters& parameters, std::size_t word_size) : order(parameters.order), notch(parameters.notch) {
+Tiling::Tiling(const ExecutionSpace& space, const Parameters& parameters, std::size_t word_size)
+    : order(parameters.order), notch(parameters.notch) {
   // Large tiles overlap least; but they must fit in scratch memory, and there must be enough to go round.
   const int largest = runs_on_host ? 16 : min(12, (word_size == 4 ? 22 : 17) - order - 1);
   const int enough = runs_on_host ? 2 * space.concurrency() : space.concurrency() / 1400;
@@ -65,8 +66,9 @@ void publish(const ExecutionSpace& space, const Report& report) {
 }
 
 template <class Real>
-Tiles<Real> sort_into_tiles(const ExecutionSpace& space, const Tiling& tiling, const Frame& frame, const Source<Real>& source,
-                            const Real* charges_b, const Report& report, Workspace& workspace) {
+Tiles<Real> sort_into_tiles(const ExecutionSpace& space, const Tiling& tiling, const Frame& frame,
+                            const Source<Real>& source, const Real* charges_b, const Report& report,
+                            Workspace& workspace) {
   constexpr int run = 64;  // charges for one thread, so that few of them report
   const int count = source.count;
   const Bins bins{workspace.array<int>(space, "lorentz::ewald::tile_start", tiling.count() * bins_per_tile + 1),
@@ -79,27 +81,36 @@ Tiles<Real> sort_into_tiles(const ExecutionSpace& space, const Tiling& tiling, c
         int tile = 0;
         LORENTZ_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
-          const int point = min(static_cast<int>(frame.fraction(position, axis) * tiling.grid[axis]), tiling.grid[axis] - 1);
+          const int point =
+              min(static_cast<int>(frame.fraction(position, axis) * tiling.grid[axis]), tiling.grid[axis] - 1);
           tile = tile * tiling.tiles[axis] + tiling.tile_at(axis, point);
         }
         return tile * bins_per_tile + i / 4 % bins_per_tile;
       });
   for_each(
       space, "lorentz::ewald::find_extremes", {max(tiling.count(), count / run + 1)}, KOKKOS_LAMBDA(int i) {
-        if (i < tiling.count()) report.raise(Report::fullest_tile, bins.start((i + 1) * bins_per_tile) - bins.start(i * bins_per_tile));
+        if (i < tiling.count())
+          report.raise(Report::fullest_tile, bins.start((i + 1) * bins_per_tile) - bins.start(i * bins_per_tile));
         for (int state = 0; state < (charges_b != nullptr ? 2 : 1); ++state) {
           const Real* charges = state == 0 ? source.charges : charges_b;
           std::uint32_t exponent = 0;
-          for (int k = min(i * run, count); k < min((i + 1) * run, count); ++k) exponent = max(exponent, exponent_of(charges[k]));
+          for (int k = min(i * run, count); k < min((i + 1) * run, count); ++k)
+            exponent = max(exponent, exponent_of(charges[k]));
           report.raise(Report::exponent_a + state, exponent);
         }
       });
-  return {tiling, frame, count, bins.start.data(), bins.members.data(),
+  return {tiling,
+          frame,
+          count,
+          bins.start.data(),
+          bins.members.data(),
           workspace.array<Placed<Real>>(space, "lorentz::ewald::placed_atoms", count).data(),
           workspace.array<std::uint16_t>(space, "lorentz::ewald::window_corners", count).data()};
 }
 
-template Tiles<float> sort_into_tiles(const ExecutionSpace&, const Tiling&, const Frame&, const Source<float>&, const float*, const Report&, Workspace&);
-template Tiles<double> sort_into_tiles(const ExecutionSpace&, const Tiling&, const Frame&, const Source<double>&, const double*, const Report&, Workspace&);
+template Tiles<float> sort_into_tiles(const ExecutionSpace&, const Tiling&, const Frame&, const Source<float>&,
+                                      const float*, const Report&, Workspace&);
+template Tiles<double> sort_into_tiles(const ExecutionSpace&, const Tiling&, const Frame&, const Source<double>&,
+                                       const double*, const Report&, Workspace&);
 
 }  // namespace lorentz::ewald::detail

@@ -30,7 +30,9 @@ struct Tiling {
 
   /// The grid point where the copy of an axis's nth tile begins; -1 for the first.
   [[nodiscard]] LORENTZ_INLINE int origin(int axis, int nth) const { return nth * grid[axis] / tiles[axis] - 1; }
-  [[nodiscard]] LORENTZ_INLINE int tile_at(int axis, int point) const { return ((point + 1) * tiles[axis] - 1) / grid[axis]; }
+  [[nodiscard]] LORENTZ_INLINE int tile_at(int axis, int point) const {
+    return ((point + 1) * tiles[axis] - 1) / grid[axis];
+  }
 
   LORENTZ_INLINE void origins(int tile, int (&result)[3]) const {
     result[0] = origin(0, tile / (tiles[1] * tiles[2]));
@@ -78,7 +80,8 @@ std::vector<CoverPair> list_covers(const Tiling& tiling, int& depth);
 template <class Real>
 auto tile_policy(const ExecutionSpace& space, const Tiles<Real>& tiles) {
   const int atoms = tiles.count / tiles.tiling.count();
-  return team_policy<Real>(space, tiles.tiling.count(), atoms > 240 ? 512 : 256, tiles.tiling.volume() + max_pack_width);
+  return team_policy<Real>(space, tiles.tiling.count(), atoms > 240 ? 512 : 256,
+                           tiles.tiling.volume() + max_pack_width);
 }
 
 template <class Word>
@@ -94,13 +97,15 @@ inline constexpr int batch = runs_on_host ? 16 : 1;
 template <class Real, class Visit>
 LORENTZ_INLINE void for_each_batch(const Team& team, const Tiles<Real>& tiles, const Visit& visit) {
   const int end = tiles.start[(team.league_rank() + 1) * bins_per_tile];
-  for (int first = tiles.start[team.league_rank() * bins_per_tile] + team.team_rank(); first < end; first += batch * team_stride(team)) {
+  for (int first = tiles.start[team.league_rank() * bins_per_tile] + team.team_rank(); first < end;
+       first += batch * team_stride(team)) {
     visit(first, batch == 1 ? 1 : min(int{batch}, end - first));
   }
 }
 
 template <class Real, int Order>
-LORENTZ_INLINE void make_splines(const SplinePieces<Real, Order>& pieces, const Placed<Real>* placed, int size, Spline<Real, Order> (&splines)[batch][3]) {
+LORENTZ_INLINE void make_splines(const SplinePieces<Real, Order>& pieces, const Placed<Real>* placed, int size,
+                                 Spline<Real, Order> (&splines)[batch][3]) {
   for (int k = 0; k < size; ++k) {
     const Placed<Real> atom = placed[k];
     LORENTZ_UNROLL
@@ -110,16 +115,18 @@ LORENTZ_INLINE void make_splines(const SplinePieces<Real, Order>& pieces, const 
 
 /// Sorts the atoms by tile. It reports the fullest tile and both states' largest charges.
 template <class Real>
-Tiles<Real> sort_into_tiles(const ExecutionSpace& space, const Tiling& tiling, const Frame& frame, const Source<Real>& source,
-                            const Real* charges_b, const Report& report, Workspace& workspace);
+Tiles<Real> sort_into_tiles(const ExecutionSpace& space, const Tiling& tiling, const Frame& frame,
+                            const Source<Real>& source, const Real* charges_b, const Report& report,
+                            Workspace& workspace);
 
 /// Spreads on each tile's copy in units of 1 / scale, then sums the copies into the grid.
 template <class Real>
-void spread(const ExecutionSpace& space, const Tiles<Real>& tiles, const Source<Real>& source, double scale, const Covers& covers,
-            Fixed<Real>* copies, Real* grid, const Report& report);
+void spread(const ExecutionSpace& space, const Tiles<Real>& tiles, const Source<Real>& source, double scale,
+            const Covers& covers, Fixed<Real>* copies, Real* grid, const Report& report);
 
 /// `self` is a unit charge's potential on itself, to be taken off. It publishes the report if it is given one.
 template <class Real>
-void gather(const ExecutionSpace& space, const Tiles<Real>& tiles, const Real* grid, Real self, const Sink<Real>& sink, const Report& report);
+void gather(const ExecutionSpace& space, const Tiles<Real>& tiles, const Real* grid, Real self, const Sink<Real>& sink,
+            const Report& report);
 
 }  // namespace lorentz::ewald::detail

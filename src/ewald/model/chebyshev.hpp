@@ -25,7 +25,8 @@ inline std::vector<double> chebyshev_fit(const std::function<double(double)>& fu
 /// The series of the derivative, with as many terms.
 inline std::vector<double> chebyshev_derivative(const std::vector<double>& series) {
   std::vector<double> result(series.size() + 1);
-  for (std::size_t k = series.size() - 1; k > 0; --k) result[k - 1] = result[k + 1] + 4.0 * static_cast<double>(k) * series[k];
+  for (std::size_t k = series.size() - 1; k > 0; --k)
+    result[k - 1] = result[k + 1] + 4.0 * static_cast<double>(k) * series[k];
   result[0] /= 2;
   result.pop_back();
   return result;
@@ -47,7 +48,8 @@ struct SeriesPair {
     Values last{0, 0};
     Values before{0, 0};
     for (int k = size - 1; k > 0; --k) {
-      const Values next{x * last.first + (terms[2 * k] - before.first), x * last.second + (terms[2 * k + 1] - before.second)};
+      const Values next{x * last.first + (terms[2 * k] - before.first),
+                        x * last.second + (terms[2 * k + 1] - before.second)};
       before = last;
       last = next;
     }

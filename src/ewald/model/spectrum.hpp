@@ -9,7 +9,8 @@ namespace lorentz::ewald::detail {
 inline constexpr double two_pi = 2 * std::numbers::pi;
 inline constexpr double root_pi = 1.7724538509055160273;
 
-/// The size of a window's transform at the mth alias of a wave, over that at the wave. `phase` is its step in a spacing.
+/// The size of a window's transform at the mth alias of a wave, over that at the wave. `phase` is its step in a
+/// spacing.
 inline double alias_ratio(double phase, int m, int order, double notch) {
   const double alias = phase + two_pi * m;
   const double base = phase / alias;

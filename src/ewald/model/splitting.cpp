@@ -11,7 +11,8 @@ namespace {
 
 using detail::root_pi;
 
-/// The lowest eigenfunction of the prolate operator, which is tridiagonal in Legendre polynomials, by inverse iteration.
+/// The lowest eigenfunction of the prolate operator, which is tridiagonal in Legendre polynomials, by inverse
+/// iteration.
 std::vector<double> prolate_coefficients(double c) {
   const int size = 20 + static_cast<int>(c);
   std::vector<double> diagonal(size);
@@ -64,7 +65,8 @@ PairValue whole(int power, double r) { return {std::pow(r, -power), power * std:
 
 }  // namespace
 
-Splitting::Splitting(Kernel kernel, double sharpness, double cutoff) : kernel_(kernel), sharpness_(sharpness), cutoff_(cutoff) {
+Splitting::Splitting(Kernel kernel, double sharpness, double cutoff)
+    : kernel_(kernel), sharpness_(sharpness), cutoff_(cutoff) {
   require(cutoff > 0 && std::isfinite(cutoff), "the cutoff must be a positive length");
   require(sharpness > 0 && std::isfinite(sharpness), "beta must be positive");
   if (kernel != Kernel::prolate) return;

@@ -12,7 +12,7 @@ namespace {
 
 // The tolerance's shares. They leave room for systems that are less random than the estimates assume.
 constexpr double splitting_share = 0.5;
-constexpr double mesh_share = 0.45;
+constexpr double mesh_share = 0.6;
 
 /// Where an increasing function of x first exceeds 0, approached from below, on a logarithmic scale.
 template <class Function>
@@ -32,7 +32,8 @@ struct Notched {
 class ErrorModel {
  public:
   explicit ErrorModel(const Splitting& splitting) {
-    const double reach = splitting.kernel() == Kernel::prolate ? splitting.sharpness() / splitting.cutoff() : 11 * splitting.sharpness();
+    const double reach =
+        splitting.kernel() == Kernel::prolate ? splitting.sharpness() / splitting.cutoff() : 11 * splitting.sharpness();
     step_ = reach / points;
     // Each plane across one axis is summed at once, in rings.
     for (int i = 0; i < points; ++i) {
@@ -47,19 +48,19 @@ class ErrorModel {
     }
   }
 
-  /// The squared force error for unit charges at this density, with the notch that makes it least.
-  [[nodiscard]] Notched least_error(double spacing, int order, double density) const {
-    Notched best{error(spacing, order, 0, density), 0};
+  /// The squared force error for charges with a mean square of 1, with the notch that makes it least.
+  [[nodiscard]] Notched least_error(double spacing, int order, const Load& load) const {
+    Notched best{error(spacing, order, 0, load), 0};
     for (int i = 0; i < 8 && order >= 5; ++i) {
       const double notch = 1 / square(two_pi - 0.2 * i);
-      if (const double value = error(spacing, order, notch, density); value < best.error) best = {value, notch};
+      if (const double value = error(spacing, order, notch, load); value < best.error) best = {value, notch};
     }
     return best;
   }
 
  private:
   /// That with random partners, and that of an atom with itself.
-  [[nodiscard]] double error(double spacing, int order, double notch, double density) const {
+  [[nodiscard]] double error(double spacing, int order, double notch, const Load& load) const {
     double pair = 0;
     double self = 0;
     for (int m = 1; m <= 3; ++m) {
@@ -70,14 +71,17 @@ class ErrorModel {
         const Plane& plane = planes_[i];
         for (const int sign : {-1, 1}) {
           // A wave beyond the grid's is lost altogether.
-          const double ratio = 2 * k * spacing < two_pi ? alias_ratio(k * spacing, sign * m, order, notch) : m == 1 && sign < 0 ? 1 : 0;
-          pair += 3 * square(ratio) * (plane.squared * (square(k) + square(k + sign * period)) + 2 * plane.squared_across);
-          ripple += std::fabs(ratio) * plane.linear;
+          const double ratio = 2 * k * spacing < two_pi ? alias_ratio(k * spacing, sign * m, order, notch)
+                               : m == 1 && sign < 0     ? 1
+                                                        : 0;
+          pair +=
+              3 * square(ratio) * (plane.squared * (square(k) + square(k + sign * period)) + 2 * plane.squared_across);
+          ripple += ratio * plane.linear;
         }
       }
       self += 1.5 * square(period * ripple);
     }
-    return density * pair + 4 * self;  // 4: for uneven charges, and a close partner
+    return load.density * pair + (load.kurtosis + 1) * self;  // the 1 is for a close partner
   }
 
   static constexpr int points = 64;
@@ -102,7 +106,8 @@ double fft_size(double least) {
 }
 
 Splitting choose_splitting(const Options& options) {
-  const Kernel kernel = options.kernel.value_or(options.real_space && !options.parameters ? Kernel::prolate : Kernel::erfc);
+  const Kernel kernel =
+      options.kernel.value_or(options.real_space && !options.parameters ? Kernel::prolate : Kernel::erfc);
   const double cutoff = options.cutoff;
   if (options.parameters) return {kernel, options.parameters->sharpness, cutoff};
   require(cutoff > 0 && std::isfinite(cutoff), "the cutoff must be a positive length");
@@ -130,46 +135,55 @@ Cell mesh_cell(const Cell& cell, const Options& options) {
   return padded;
 }
 
-Parameters choose_mesh(const Splitting& splitting, const Cell& cell, double tolerance, int atoms, double density, bool on_host) {
+Parameters choose_mesh(const Splitting& splitting, const Cell& cell, double tolerance, const Load& load, bool on_host) {
   const ErrorModel model(splitting);
   double skew = 1;
   for (int axis = 0; axis < 3; ++axis) skew = max(skew, norm(cell.edges[axis]) / cell.height(axis));
-  const double allowed = mesh_share * tolerance * force_scale(splitting, density) / skew;
+  const double allowed = mesh_share * tolerance * force_scale(splitting, load.density) / skew;
 
   Parameters best;
   double least_cost = INFINITY;
   for (int order = 4; order <= max_order; ++order) {
     const double spacing = largest_below_zero(1e-3 * splitting.cutoff(), splitting.cutoff(), [&](double trial) {
-      return model.least_error(trial, order, density).error - square(allowed);
+      return model.least_error(trial, order, load).error - square(allowed);
     });
     std::array<double, 3> sizes{};
     for (int axis = 0; axis < 3; ++axis) sizes[axis] = fft_size(max(norm(cell.edges[axis]) / spacing, order + 1.0));
     const double points = sizes[0] * sizes[1] * sizes[2];
     // In units of one grid point's transforms. A CPU does a row of a window at once.
-    const double cost = points + atoms * (on_host ? square(order) / 12.0 : std::pow(order, 3) / 38);
-    if (points > max_grid_points || max(sizes[0], max(sizes[1], sizes[2])) > max_grid_edge || cost >= least_cost) continue;
+    const double cost = points + load.atoms * (on_host ? square(order) / 12.0 : std::pow(order, 3) / 38);
+    if (points > max_grid_points || max(sizes[0], max(sizes[1], sizes[2])) > max_grid_edge || cost >= least_cost)
+      continue;
     least_cost = cost;
-    best = {splitting.sharpness(), {static_cast<int>(sizes[0]), static_cast<int>(sizes[1]), static_cast<int>(sizes[2])}, order, true, model.least_error(spacing, order, density).notch};
+    best = {splitting.sharpness(),
+            {static_cast<int>(sizes[0]), static_cast<int>(sizes[1]), static_cast<int>(sizes[2])},
+            order,
+            true,
+            model.least_error(spacing, order, load).notch};
   }
-  require(std::isfinite(least_cost), "the tolerance needs a grid of over 2^28 points, or 16,384 on a side: use a longer cutoff");
+  require(std::isfinite(least_cost),
+          "the tolerance needs a grid of over 2^28 points, or 16,384 on a side: use a longer cutoff");
   return best;
 }
 
-double choose_notch(const Splitting& splitting, double spacing, int order, double density) {
-  return ErrorModel(splitting).least_error(spacing, order, density).notch;
+double choose_notch(const Splitting& splitting, double spacing, int order, const Load& load) {
+  return ErrorModel(splitting).least_error(spacing, order, load).notch;
 }
 
 void validate(const Parameters& parameters) {
-  require(parameters.notch == 0 || (parameters.notch > 0 && parameters.notch <= 0.05 && parameters.least_squares && parameters.order >= 5),
+  require(parameters.notch == 0 ||
+              (parameters.notch > 0 && parameters.notch <= 0.05 && parameters.least_squares && parameters.order >= 5),
           "a notch must be from 0 to 0.05, and needs the least-squares influence function and order 5 or more");
   require(parameters.order >= min_order && parameters.order <= max_order, "the B-spline order must be from 3 to 8");
   double points = 1;
   for (const int size : parameters.grid) {
     if (size <= parameters.order) {
-      throw InputError("a grid side of " + std::to_string(size) + " is too small for order " + std::to_string(parameters.order) + ": it must be larger than the order");
+      throw InputError("a grid side of " + std::to_string(size) + " is too small for order " +
+                       std::to_string(parameters.order) + ": it must be larger than the order");
     }
     points *= size;
-    require(points <= max_grid_points && size <= max_grid_edge, "the grid is too large: the limits are 2^28 points and 16,384 on a side");
+    require(points <= max_grid_points && size <= max_grid_edge,
+            "the grid is too large: the limits are 2^28 points and 16,384 on a side");
   }
 }
 

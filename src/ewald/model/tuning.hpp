@@ -6,6 +6,13 @@
 
 namespace lorentz::ewald::detail {
 
+/// What a mesh's error and cost depend on.
+struct Load {
+  int atoms = 0;
+  double density = 0;   ///< in the atoms' own cell
+  double kurtosis = 1;  ///< <q⁴> / <q²>², which is large if a few atoms have most of the charge
+};
+
 /// The next even size with no prime factor above 7, which FFT libraries are quick at.
 double fft_size(double least);
 
@@ -16,13 +23,15 @@ Splitting choose_splitting(const Options& options);
 Cell mesh_cell(const Cell& cell, const Options& options);
 
 /// About the force between unit charges at their mean distance, which a tolerance is relative to.
-inline double force_scale(const Splitting& splitting, double density) { return std::pow(density, (splitting.power() + 1) / 3.0); }
+inline double force_scale(const Splitting& splitting, double density) {
+  return std::pow(density, (splitting.power() + 1) / 3.0);
+}
 
-/// The cheapest grid and order that meet the tolerance. `density` is that of the atoms in their own cell.
-Parameters choose_mesh(const Splitting& splitting, const Cell& cell, double tolerance, int atoms, double density, bool on_host);
+/// The cheapest grid and order that meet the tolerance.
+Parameters choose_mesh(const Splitting& splitting, const Cell& cell, double tolerance, const Load& load, bool on_host);
 
 /// The notch that gives a grid the least error.
-double choose_notch(const Splitting& splitting, double spacing, int order, double density);
+double choose_notch(const Splitting& splitting, double spacing, int order, const Load& load);
 
 /// Throws an InputError if the mesh cannot be run.
 void validate(const Parameters& parameters);
