@@ -47,7 +47,7 @@ TEST(Ewald, MeetsTheToleranceFromLooseToTight) {
         const double allowed = tolerance * force_scale(system, exact);
         EXPECT_LE(rms(solve(system, options).forces, exact.forces), allowed);
         const auto in_single = [&] { return evaluate<float>(ExecutionSpace(), system, options); };
-        if (tolerance < (system.charges.size() == 2 || system.charges[0] == 5 ? 1e-4 : 1e-5)) {
+        if (tolerance < (system.charges.size() == 2 ? 1e-4 : 1e-5)) {
           EXPECT_THAT(in_single, refuses("use double"));
         } else {
           EXPECT_LE(rms(in_single().forces, exact.forces), allowed);

@@ -222,6 +222,12 @@ TEST(Plan, RefusesWhatItCannotCompute) {
   EXPECT_THAT(with([](System& s) { s.positions[4].y = NAN; }),
               refuses("atom 4 has a position or charge that is not finite"));
   EXPECT_THAT(with([](System& s) { s.charges[7] = INFINITY; }), refuses("atom 7 has"));
+  EXPECT_THAT(
+      [] {
+        evaluate<double>(ExecutionSpace(), {cube(3.3), {{0.1, 0.2, 0.3}, {3.4, 0.2, 0.3}}, {1, 1}},
+                         {.real_space = true});
+      },
+      refuses("same place"));
   EXPECT_THAT(with([](System& s) { s.cell.edges[2] = s.cell.edges[0]; }), refuses("singular"));
   EXPECT_THAT(with([](System& s) { s.exclusions.push_back({1, 20}); }), refuses("names atom 20"));
   EXPECT_THAT(with([](System& s) { s.exclusions.push_back({-1, 2}); }), refuses("exclusion -1, 2"));

@@ -91,6 +91,7 @@ struct AtomSum {
 
   /// For the atom at this place in the cell list, which is in this bin.
   LORENTZ_INLINE AtomSum(const Neighbourhood<Real>& all, int place, int bin) {
+    constexpr Real coincident = 1e-14;  // an atom and another's image a cell away may differ by rounding
     const int atom = all.atoms[place];
     const Binned<Real> self = all.binned[place];
     const int begin = atom < all.excluding ? all.excluded_start[atom] : 0;
@@ -123,7 +124,7 @@ struct AtomSum {
               const Vec3d miss = all.separation(atom, index) - d.template as<double>();
               if (dot(miss, miss) < image_gap / 4) continue;
             }
-            if (r_squared > 0) {
+            if (r_squared > coincident * all.pair.cutoff_squared) {
               potential += add(d, partner.charge, all.pair.short_range(r_squared));
             } else if (self.charge != 0 && partner.charge != 0) {
               all.report.blame(Report::coincident, atom);
