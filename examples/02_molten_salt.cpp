@@ -42,7 +42,7 @@ double kick(const Coordinates& x, const Coordinates& v, const Coordinates& f, do
         for (int j = 0; j < count; ++j) {
           double d[3];
           for (int axis = 0; axis < 3; ++axis)
-            d[axis] = x(i, axis) - x(j, axis) - side * Kokkos::rint((x(i, axis) - x(j, axis)) / side);
+            d[axis] = x(i, axis) - x(j, axis) - side * Kokkos::round((x(i, axis) - x(j, axis)) / side);
           const double r = Kokkos::sqrt(d[0] * d[0] + d[1] * d[1] + d[2] * d[2]);
           if (j == i || r > 8) continue;
           const double repulsion = 1500 * Kokkos::exp(-r / 0.32);
