@@ -29,7 +29,7 @@ inline void add_virial(Energies& energies, const Totals& totals, double weight) 
 }
 
 template <class Real>
-const Options& checked(const Options& options) {
+Options checked(const Options& options) {
   require(options.tolerance < 1 && options.tolerance >= min_double_tolerance,
           "the tolerance must be from 1e-11 to below 1");
   require(std::is_same_v<Real, double> || options.tolerance >= min_single_tolerance,
@@ -42,6 +42,9 @@ const Options& checked(const Options& options) {
 
 template <class Real>
 struct Engine {
+  /// The bits of the largest charge in fixed point.
+  static constexpr int fixed_digits = std::is_same_v<Real, float> ? 22 : 46;
+
   Options options;
   Splitting splitting;
   double strength;  // of the interaction between two unit charges
@@ -130,11 +133,10 @@ struct Engine {
     load = {count(), max(count(), 1) / cell.volume(), sorted ? load.kurtosis : kurtosis(space)};
     if (mesh && !has_drifted()) return;
     const Parameters chosen = choose_mesh(splitting, padded, options.tolerance, load, runs_on_host);
-    // In a sparse system the rounding of an atom's own potential, over a grid spacing, is what limits the forces.
-    const double rounding = 2 * std::numeric_limits<Real>::epsilon() * self * chosen.grid[0] / norm(padded.edges[0]);
-    require(count() == 0 || rounding * std::sqrt(max(load.kurtosis / 4, 1.0)) <=
-                                options.tolerance * force_scale(splitting, load.density),
-            "this precision cannot meet the tolerance for such sparse charges: use double, or a longer cutoff");
+    const double rounding = rounding_error(splitting, padded, chosen, load, std::numeric_limits<Real>::epsilon(),
+                                           std::ldexp(2.0, -fixed_digits));
+    require(count() == 0 || rounding <= options.tolerance,
+            "this precision cannot meet the tolerance for these charges: use double, or a longer cutoff");
     if (std::exchange(parameters, chosen) != chosen) mesh.reset();
     tuned_cell = padded;
     tuned_load = load;
@@ -167,11 +169,10 @@ struct Engine {
   /// The fixed-point units in a charge: as many as let one window's weight, and the sum of a tile's, fit their words.
   /// Unless a tile is very full it depends on the charges alone, so the result does not depend on earlier steps.
   [[nodiscard]] double scale(int state) const {
-    constexpr int digits = std::is_same_v<Real, float> ? 22 : 46;
     constexpr int headroom = 10;  // a weight is below 1/2, and above order 4 below 1/4
     const int crowding =
         max(static_cast<int>(std::bit_width(fullest_tile)) - headroom - (parameters.order > 4 ? 1 : 0), 0);
-    return std::ldexp(1.0, min(digits - crowding + 126 - static_cast<int>(exponents[state]), 120));
+    return std::ldexp(1.0, min(fixed_digits - crowding + 126 - static_cast<int>(exponents[state]), 120));
   }
 
   void spread_state(const ExecutionSpace& space, Mesh<Real>& on, int state) {

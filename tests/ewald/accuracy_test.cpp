@@ -39,18 +39,19 @@ TEST(Ewald, MeetsTheToleranceFromLooseToTight) {
   for (const auto& [name, system] : systems) {
     const Solution exact = plain_ewald(system);
     for (const Kernel kernel : {Kernel::erfc, Kernel::prolate}) {
-      for (const double tolerance : {1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9}) {
+      for (const double tolerance : {1e-3, 1e-4, 3e-5, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9}) {
         SCOPED_TRACE(testing::Message() << name << ", kernel " << static_cast<int>(kernel) << ", tolerance "
                                         << tolerance);
         const Options options{
             .cutoff = 7, .tolerance = tolerance, .real_space = true, .kernel = kernel, .coulomb_constant = 1};
         const double allowed = tolerance * force_scale(system, exact);
         EXPECT_LE(rms(solve(system, options).forces, exact.forces), allowed);
-        const auto in_single = [&] { return evaluate<float>(ExecutionSpace(), system, options); };
-        if (tolerance < (system.charges.size() == 2 ? 1e-4 : 1e-5)) {
-          EXPECT_THAT(in_single, refuses("use double"));
-        } else {
-          EXPECT_LE(rms(in_single().forces, exact.forces), allowed);
+        // Single precision meets it or refuses, and refuses 1e-4 only for the lone ion.
+        try {
+          EXPECT_LE(rms(evaluate<float>(ExecutionSpace(), system, options).forces, exact.forces), allowed);
+        } catch (const InputError& error) {
+          EXPECT_THAT(error.what(), testing::HasSubstr("use double"));
+          EXPECT_LT(tolerance, system.charges[0] == 5 ? 1e-3 : 1e-4);
         }
       }
     }

@@ -29,9 +29,10 @@ class KokkosSpy {
     tools::set_begin_parallel_reduce_callback(kernel);
     tools::set_begin_fence_callback(
         [](const char* name, std::uint32_t device, std::uint64_t*) { log().fences.emplace(name, device); });
-    tools::set_allocate_data_callback([](Kokkos_Profiling_SpaceHandle, const char* name, const void*, std::uint64_t) {
-      log().allocations.emplace(name);
-    });
+    tools::set_allocate_data_callback(
+        [](Kokkos_Profiling_SpaceHandle, const char* name, const void*, std::uint64_t bytes) {
+          if (bytes > 0) log().allocations.emplace(name);  // Kokkos asks for 0 bytes at each launch of CUDA teams
+        });
   }
   KokkosSpy(const KokkosSpy&) = delete;
   KokkosSpy& operator=(const KokkosSpy&) = delete;

@@ -24,6 +24,11 @@ double largest_below_zero(double low, double high, const Function& function) {
   return low;
 }
 
+/// About the force between unit charges at their mean distance, which a tolerance is relative to.
+double force_scale(const Splitting& splitting, double density) {
+  return std::pow(density, (splitting.power() + 1) / 3.0);
+}
+
 struct Notched {
   double error, notch;
 };
@@ -164,6 +169,17 @@ Parameters choose_mesh(const Splitting& splitting, const Cell& cell, double tole
   require(std::isfinite(least_cost),
           "the tolerance needs a grid of over 2^28 points, or 16,384 on a side: use a longer cutoff");
   return best;
+}
+
+double rounding_error(const Splitting& splitting, const Cell& cell, const Parameters& parameters, const Load& load,
+                      double epsilon, double quantum) {
+  const double self = splitting.long_range(0).energy;
+  // An atom's own potential is rounded, and differenced over a grid spacing.
+  const double own = 2 * epsilon * self * parameters.grid[0] / norm(cell.edges[0]);
+  // Each point of a window is rounded, which gives every atom a small random charge.
+  const double random_charge = quantum * std::sqrt(std::pow(parameters.order, 3) / 12);
+  const double field = 3 * std::sqrt(load.density) * std::pow(self, 1 - 0.5 / splitting.power());
+  return std::sqrt(load.kurtosis) * std::hypot(own, random_charge * field) / force_scale(splitting, load.density);
 }
 
 double choose_notch(const Splitting& splitting, double spacing, int order, const Load& load) {

@@ -22,13 +22,13 @@ Splitting choose_splitting(const Options& options);
 /// The cell that the mesh covers: a slab's has a gap so wide that its images along the normal do not matter.
 Cell mesh_cell(const Cell& cell, const Options& options);
 
-/// About the force between unit charges at their mean distance, which a tolerance is relative to.
-inline double force_scale(const Splitting& splitting, double density) {
-  return std::pow(density, (splitting.power() + 1) / 3.0);
-}
-
 /// The cheapest grid and order that meet the tolerance.
 Parameters choose_mesh(const Splitting& splitting, const Cell& cell, double tolerance, const Load& load, bool on_host);
+
+/// The force error from rounding, on the tolerance's scale. `quantum` is the fixed point's unit over the largest
+/// charge.
+double rounding_error(const Splitting& splitting, const Cell& cell, const Parameters& parameters, const Load& load,
+                      double epsilon, double quantum);
 
 /// The notch that gives a grid the least error.
 double choose_notch(const Splitting& splitting, double spacing, int order, const Load& load);
