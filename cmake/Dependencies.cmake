@@ -17,7 +17,7 @@ macro(lorentz_locate_kokkos)
   find_path(Kokkos_DIR KokkosConfigCommon.cmake VALIDATOR lorentz_suits
     HINTS ${Kokkos_ROOT} ENV Kokkos_ROOT ENV Kokkos_DIR ENV CONDA_PREFIX
     PATHS ${optional_software} ${unpacked}
-    PATH_SUFFIXES lib/cmake/Kokkos lib64/cmake/Kokkos lib/${CMAKE_LIBRARY_ARCHITECTURE}/cmake/Kokkos)
+    PATH_SUFFIXES lib/cmake/Kokkos lib64/cmake/Kokkos lib/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu/cmake/Kokkos)
 endmacro()
 
 if(LORENTZ_BACKEND STREQUAL cuda)
