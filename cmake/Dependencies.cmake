@@ -54,3 +54,4 @@ endif()
 
 find_package(ZLIB REQUIRED)
 find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)

@@ -5,9 +5,9 @@ lorentz_add_component(ewald Lorentz::core)
 target_link_libraries(lorentz_ewald PRIVATE ${lorentz_fft_libraries})
 target_include_directories(lorentz_ewald SYSTEM PRIVATE ${LORENTZ_FFTW_INCLUDE})
 lorentz_add_component(io Lorentz::simulation Lorentz::ewald)
-target_link_libraries(lorentz_io PRIVATE ZLIB::ZLIB $<BUILD_INTERFACE:fmt::fmt-header-only>)
+target_link_libraries(lorentz_io PRIVATE ZLIB::ZLIB $<BUILD_INTERFACE:fmt::fmt-header-only> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
-lorentz_host_only(ewald/model/*.cpp io/*.cpp simulation/*.cpp cli/*.cpp)
+lorentz_host_only(ewald/model/*.cpp io/*.cpp io/*/*.cpp simulation/*.cpp cli/*.cpp)
 
 if(lorentz_uses_nvcc)
   # Division and square roots to two units in the last place. NaN and infinity behave as ever.
@@ -16,7 +16,6 @@ endif()
 
 if(LORENTZ_BUILD_PROGRAM)
   find_package(CLI11 2 REQUIRED)
-  find_package(nlohmann_json 3.9 REQUIRED)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.cpp)
   add_executable(lorentz ${sources})
   target_link_libraries(lorentz PRIVATE Lorentz::io CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt-header-only)

@@ -33,15 +33,15 @@ Report summarise(const TrackingTimes& timings, std::size_t events, const std::st
 }  // namespace
 
 int run(const Setting& setting, const BenchCommand& command) {
-  const Experiment experiment = load_experiment(setting);
-  TrackingBenchmark benchmark{{}, {}, pipeline_options(command.reconstruction), command.streams, command.seconds};
+  const Experiment experiment = load_experiment(setting, command.reconstruction.events.empty());
+  TrackingBenchmark benchmark{{}, {}, command.reconstruction.options, command.reconstruction.storage(), command.streams, command.seconds};
   const auto add = [&](const simulation::Event& event) {
-    if (command.reconstruction.from == "hits")
+    if (!command.reconstruction.from_cells())
       return benchmark.measurements.push_back(io::measurements_of(event, experiment.file));
     benchmark.cells.push_back(event.cells);
   };
   for (const io::Path& prefix : list_events(command.reconstruction))
-    add(read_event(command.reconstruction, prefix, experiment.file.layout));
+    add(read_event(command.reconstruction, prefix, experiment.file));
   if (command.reconstruction.events.empty()) {
     const simulation::Simulator simulator(experiment.geometry, command.simulation);
     for (int i = 0; i < command.simulated; ++i) add(simulator.event(i).event);

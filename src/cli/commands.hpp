@@ -8,6 +8,7 @@
 
 #include "lorentz/ewald/options.hpp"
 #include "lorentz/simulation/simulator.hpp"
+#include "lorentz/tracking/options.hpp"
 
 namespace lorentz::cli {
 
@@ -18,6 +19,10 @@ inline constexpr int exit_bad_input = 2;
 struct Setting {
   std::string detector = "builtin";
   std::string field = "trackml";
+  std::string digitization, conditions;
+  std::vector<std::string> material;
+  std::vector<double> field_units = {1, 1};
+  std::vector<float> beam = {0, 0, 0};
   bool json = false;
 };
 
@@ -25,7 +30,16 @@ struct Setting {
 struct Reconstruction {
   std::vector<std::string> events;
   std::string from = "cells";
-  std::optional<float> min_pt;
+  std::string preset = "default";
+  std::string seeder, finder;
+  std::string field_storage = tracking::default_field_storage == tracking::FieldStorage::texture ? "texture" : "memory";
+  std::optional<float> min_pt, mass;
+  tracking::PipelineOptions options;  ///< what the above and the configuration file come to
+
+  [[nodiscard]] bool from_cells() const { return from == "cells"; }
+  [[nodiscard]] tracking::FieldStorage storage() const {
+    return field_storage == "texture" ? tracking::FieldStorage::texture : tracking::FieldStorage::memory;
+  }
 };
 
 struct TrackCommand {
@@ -71,6 +85,9 @@ struct EwaldBenchCommand {
   bool shuffle = false;
   int steps = 200;
 };
+
+/// Reads the command line and runs its command.
+int dispatch(int argc, char** argv, Setting& setting);
 
 int run(const Setting& setting, const EwaldCommand& command);
 int run(const Setting& setting, const EwaldBenchCommand& command);

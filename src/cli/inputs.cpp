@@ -6,11 +6,17 @@
 #include <sstream>
 
 #include "lorentz/core/error.hpp"
+#include "lorentz/io/acts.hpp"
 #include "lorentz/simulation/builtin.hpp"
+
+#include "cli/config.hpp"
 
 namespace lorentz::cli {
 
-tracking::Field parse_field(const std::string& text) {
+namespace {
+
+tracking::Field parse_field(const Setting& setting) {
+  const std::string& text = setting.field;
   if (text == "trackml") return simulation::trackml_field();
   constexpr std::string_view solenoid = "solenoid:";
   const bool is_solenoid = text.starts_with(solenoid);
@@ -26,13 +32,24 @@ tracking::Field parse_field(const std::string& text) {
     numbers.resize(6);
     return tracking::Field::solenoid(numbers[0], numbers[1], numbers[2], {numbers[3], numbers[4], numbers[5]});
   }
-  throw InputError("--field '" + text + "' is not a number of tesla, trackml or solenoid:TESLA,RADIUS,LENGTH[,X,Y,Z]");
+  if (!std::filesystem::exists(text))
+    throw InputError("--field '" + text + "' is not a number of tesla, trackml, solenoid:TESLA,RADIUS,LENGTH[,X,Y,Z] or a file");
+  const tracking::FieldMap map = io::read_field_map(text, {setting.field_units.at(0), setting.field_units.at(1)});
+  try {
+    return tracking::Field::map(map);
+  } catch (const InputError& error) {
+    throw InputError(text + ": " + error.what());
+  }
 }
 
-Experiment load_experiment(const Setting& setting) {
-  const tracking::Field field = parse_field(setting.field);
-  const io::DetectorFile file = setting.detector == "builtin" ? io::DetectorFile{simulation::builtin_detector(), {}}
-                                                              : io::read_detector(setting.detector);
+}  // namespace
+
+Experiment load_experiment(const Setting& setting, bool simulated) {
+  const tracking::Field field = parse_field(setting);
+  const io::DetectorExtras extras{setting.digitization, setting.conditions, {setting.material.begin(), setting.material.end()}, simulated};
+  io::DetectorFile file = setting.detector == "builtin" ? io::complete_detector(simulation::builtin_detector(), extras)
+                                                        : io::read_detector(setting.detector, extras);
+  file.layout.beam = {setting.beam.at(0), setting.beam.at(1), setting.beam.at(2)};
   try {
     return {file, tracking::Geometry(file.layout, field)};
   } catch (const InputError& error) {
@@ -51,22 +68,27 @@ std::vector<io::Path> list_events(const Reconstruction& reconstruction) {
   return prefixes;
 }
 
-simulation::Event read_event(const Reconstruction& reconstruction, const io::Path& prefix,
-                             const tracking::Layout& layout) {
-  if (reconstruction.from == "hits") return io::read_hits(prefix, layout);
-  if (io::event_file(prefix, "cells").empty() && !io::event_file(prefix, "hits").empty()) {
-    throw InputError(prefix.string() +
-                     "-cells.csv: no such file, with or without .gz; use --from hits for an event with no cells");
+simulation::Event read_event(const Reconstruction& reconstruction, const io::Path& prefix, const io::DetectorFile& detector) {
+  const bool acts = io::is_acts_event(prefix);
+  if (!reconstruction.from_cells()) return acts ? io::read_acts_measurements(prefix, detector) : io::read_hits(prefix, detector.layout);
+  if (io::event_file(prefix, "cells").empty() && (acts || !io::event_file(prefix, "hits").empty())) {
+    throw InputError(prefix.string() + "-cells.csv: no such file, with or without .gz; use --from hits for an event with no cells");
   }
-  return io::read_cells(prefix, layout);
+  return acts ? io::read_acts_cells(prefix, detector) : io::read_cells(prefix, detector.layout);
 }
 
-tracking::PipelineOptions pipeline_options(const Reconstruction& reconstruction) {
-  tracking::PipelineOptions options;
-  if (reconstruction.min_pt) {
-    const float scale = *reconstruction.min_pt / options.passes.front().min_pt;
-    for (tracking::SeedOptions& pass : options.passes) pass.min_pt *= scale;
+tracking::PipelineOptions pipeline_options(const Reconstruction& reconstruction, const Json& config) {
+  using namespace tracking;
+  PipelineOptions options = reconstruction.preset == "full" ? full_preset() : PipelineOptions();
+  apply_sections(config, options);
+  const float lowest = std::ranges::min(options.passes, {}, &SeedOptions::min_pt).min_pt;
+  for (SeedOptions& pass : options.passes) {
+    if (reconstruction.min_pt) pass.min_pt = pass.min_pt / lowest * *reconstruction.min_pt;
+    if (!reconstruction.seeder.empty()) pass.seeder = reconstruction.seeder == "gbts" ? Seeder::gbts : Seeder::triplet;
+    pass.mass = reconstruction.mass.value_or(pass.mass);
   }
+  if (!reconstruction.finder.empty()) options.finding.finder = reconstruction.finder == "ckf" ? Finder::ckf : Finder::progressive;
+  if (reconstruction.mass) options.finding.mass = options.fit.mass = *reconstruction.mass;
   return options;
 }
 

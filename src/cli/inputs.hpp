@@ -10,25 +10,25 @@
 #include "lorentz/tracking/options.hpp"
 
 #include "cli/commands.hpp"
+#include "cli/report.hpp"
 
 namespace lorentz::cli {
-
-/// A number of tesla, `trackml`, or `solenoid:TESLA,RADIUS,LENGTH[,X,Y,Z]`.
-tracking::Field parse_field(const std::string& text);
 
 struct Experiment {
   io::DetectorFile file;
   tracking::Geometry geometry;
 };
 
-Experiment load_experiment(const Setting& setting);
+/// For events that are to be simulated, modules with no stated pitch get a typical one.
+Experiment load_experiment(const Setting& setting, bool simulated);
 
 /// The prefixes of all the events named, each once.
 std::vector<io::Path> list_events(const Reconstruction& reconstruction);
 
 simulation::Event read_event(const Reconstruction& reconstruction, const io::Path& prefix,
-                             const tracking::Layout& layout);
+                             const io::DetectorFile& detector);
 
-tracking::PipelineOptions pipeline_options(const Reconstruction& reconstruction);
+/// The preset, changed by the configuration's sections and then by the command's own options.
+tracking::PipelineOptions pipeline_options(const Reconstruction& reconstruction, const Json& config);
 
 }  // namespace lorentz::cli

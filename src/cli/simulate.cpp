@@ -6,7 +6,7 @@
 namespace lorentz::cli {
 
 int run(const Setting& setting, const SimulateCommand& command) {
-  const Experiment experiment = load_experiment(setting);
+  const Experiment experiment = load_experiment(setting, true);
   const simulation::Simulator simulator(experiment.geometry, command.options);
   const tracking::Layout& layout = experiment.file.layout;
   const io::Path out = command.out;
@@ -15,7 +15,11 @@ int run(const Setting& setting, const SimulateCommand& command) {
   if (std::filesystem::equivalent(detector, setting.detector, absent)) {
     throw InputError(setting.detector + " would be overwritten: choose another --out");
   }
-  io::write_detector(detector, layout);
+  // That format has no walls, so the modules take on their material.
+  tracking::Layout written = layout;
+  for (std::size_t i = 0; i < written.modules.size(); ++i)
+    written.modules[i].material += experiment.geometry.layers()[experiment.geometry.sensors()[i].layer].wall_material;
+  io::write_detector(detector, written);
 
   std::size_t particles = 0;
   std::size_t hits = 0;

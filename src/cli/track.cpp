@@ -1,6 +1,7 @@
 #include <map>
 
 #include "lorentz/core/error.hpp"
+#include "lorentz/io/acts.hpp"
 #include "lorentz/simulation/score.hpp"
 
 #include "cli/device/tracking.hpp"
@@ -31,9 +32,10 @@ void require_distinct_names(const std::vector<io::Path>& prefixes) {
 
 void process(Tracker& tracker, const io::DetectorFile& detector, const TrackCommand& command, const io::Path& prefix,
              Totals& totals) {
-  const simulation::Event event = read_event(command.reconstruction, prefix, detector.layout);
-  const auto truth = io::read_truth(prefix, event);
-  const bool from_hits = command.reconstruction.from == "hits";
+  const simulation::Event event = read_event(command.reconstruction, prefix, detector);
+  const bool acts = io::is_acts_event(prefix);
+  const auto truth = acts ? io::read_acts_truth(prefix, event) : io::read_truth(prefix, event);
+  const bool from_hits = !command.reconstruction.from_cells();
   const auto measurements = from_hits ? io::measurements_of(event, detector) : std::vector<tracking::Measurement>();
 
   const Stopwatch watch;
@@ -43,6 +45,7 @@ void process(Tracker& tracker, const io::DetectorFile& detector, const TrackComm
   const std::vector<int> track_of_hit =
       simulation::assign_hits(event, result.tracks, result.hits, result.source_of_cell);
   io::write_tracks(command.out / prefix.filename(), event, track_of_hit, result.tracks, command.covariance);
+  if (acts) io::write_acts_tracks(command.out / prefix.filename(), event, result, truth ? &*truth : nullptr);
   ++totals.events;
   totals.measurements += result.measurements;
   totals.tracks += std::ssize(result.tracks);
@@ -82,11 +85,11 @@ Report summarise(const Totals& totals, const std::string& out) {
 int run(const Setting& setting, const TrackCommand& command) {
   const std::vector<io::Path> prefixes = list_events(command.reconstruction);
   require_distinct_names(prefixes);
-  const Experiment experiment = load_experiment(setting);
-  tracking::PipelineOptions options = pipeline_options(command.reconstruction);
+  const Experiment experiment = load_experiment(setting, false);
+  tracking::PipelineOptions options = command.reconstruction.options;
   options.cluster_labels = true;
   const Runtime runtime;
-  Tracker tracker(runtime, experiment.geometry, options);
+  Tracker tracker(runtime, experiment.geometry, options, command.reconstruction.storage());
 
   Totals totals;
   for (const io::Path& prefix : prefixes) {

@@ -35,9 +35,13 @@ class Queue {
   /// The places to loop over, in a later kernel.
   [[nodiscard]] Extent places() const { return {list_.capacity()}; }
 
-  [[nodiscard]] LORENTZ_INLINE bool holds(int place) const {
-    return place / (shards * run) * run + place % run < counts_(place / run % shards * counter_stride);
+  /// How many places from this one on are filled. It says nothing of those beyond the run, and may be negative.
+  [[nodiscard]] LORENTZ_INLINE int held_from(int place) const {
+    const int before = place / (shards * run) * run + place % run;
+    return min(counts_(place / run % shards * counter_stride) - before, list_.capacity() - place);
   }
+
+  [[nodiscard]] LORENTZ_INLINE bool holds(int place) const { return held_from(place) > 0; }
 
   LORENTZ_INLINE const T& operator[](int place) const { return list_[place]; }
 

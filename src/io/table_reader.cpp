@@ -119,6 +119,11 @@ int TableReader::integer(int column, int low, int high) const {
   return static_cast<int>(value);
 }
 
+std::uint64_t TableReader::identifier(int column) const {
+  std::uint64_t value = 0;
+  return parse(text(column), value) ? value : static_cast<std::uint64_t>(integer(column));
+}
+
 void TableReader::fail(int column, const std::string& cause) const {
   text_.fail(names_[column], fields_[places_[column]], cause);
 }

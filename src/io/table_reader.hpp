@@ -26,10 +26,14 @@ class TableReader {
   [[nodiscard]] bool has(int column) const { return places_[column] >= 0; }
   [[nodiscard]] int line() const { return text_.line(); }
 
+  [[nodiscard]] std::string_view text(int column) const { return fields_[places_[column]]; }
+
   /// A finite number.
+  [[nodiscard]] double number(int column) const;
   [[nodiscard]] float real(int column) const;
   [[nodiscard]] std::int64_t integer(int column) const;
   [[nodiscard]] int integer(int column, int low, int high) const;
+  [[nodiscard]] std::uint64_t identifier(int column) const;
 
   /// Throws an InputError that names the file and the current line.
   [[noreturn]] void fail(const std::string& cause) const { text_.fail(cause); }
@@ -37,7 +41,6 @@ class TableReader {
  private:
   void split(std::string_view row);
   void find_header(std::size_t required);
-  [[nodiscard]] double number(int column) const;
   [[noreturn]] void fail(int column, const std::string& cause) const;
 
   TextFile text_;

@@ -12,16 +12,19 @@
 
 #include "lorentz/core/error.hpp"
 
+#include "io/words.hpp"
+
 namespace lorentz::io::detail {
 namespace {
 
-std::string read_file(const std::string& file) {
+/// Stops once it has `wanted` bytes.
+std::string read_file(const std::string& file, std::size_t wanted = SIZE_MAX) {
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzopen(file.c_str(), "rb"), gzclose);
   if (!stream) throw InputError(fmt::format("{}: cannot be opened: {}", file, std::generic_category().message(errno)));
-  constexpr unsigned chunk = 1 << 20;
+  const auto chunk = static_cast<unsigned>(std::min<std::size_t>(wanted, 1 << 20));
   gzbuffer(stream.get(), chunk / 8);
   std::string text;
-  for (int count = 1; count > 0;) {
+  for (int count = 1; count > 0 && text.size() < wanted;) {
     const std::size_t size = text.size();
     if (size > TextFile::max_bytes) throw InputError(fmt::format("{}: holds more than the limit of 1 GiB", file));
     text.resize(size + chunk);
@@ -39,12 +42,14 @@ std::string read_file(const std::string& file) {
 
 TextFile::TextFile(const std::filesystem::path& file) : file_(file.string()), text_(read_file(file_)) {
   if (text_.starts_with("\xEF\xBB\xBF")) offset_ = 3;
-  if (text_.find('\n') == std::string::npos) std::ranges::replace(text_, '\r', '\n');
+  if (text_.find('\n') == std::string::npos) line_end_ = '\r';
 }
+
+std::string TextFile::head(const std::filesystem::path& file) { return lower_case(read_file(file.string(), 1 << 14)); }
 
 bool TextFile::next_line() {
   if (at_end()) return false;
-  const std::size_t end = std::min(text_.find('\n', offset_), text_.size());
+  const std::size_t end = std::min(text_.find(line_end_, offset_), text_.size());
   row_ = std::string_view(text_).substr(offset_, end - offset_);
   offset_ = end + 1;
   ++line_;

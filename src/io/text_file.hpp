@@ -21,6 +21,11 @@ class TextFile {
 
   explicit TextFile(const std::filesystem::path& file);
 
+  /// The start of a file in lower case, for telling formats apart.
+  static std::string head(const std::filesystem::path& file);
+
+  [[nodiscard]] std::string_view whole() const { return text_; }
+
   /// Moves to the next line; false at the end.
   bool next_line();
 
@@ -40,6 +45,7 @@ class TextFile {
  private:
   std::string file_, text_;
   std::size_t offset_ = 0;
+  char line_end_ = '\n';
   int line_ = 0;
   std::string_view row_;
 };

@@ -19,13 +19,13 @@ std::vector<tracking::Cell> digitize(const tracking::Module& module, int index, 
     double start, length;
     int channels;
   };
-  const auto project = [&](Vec3 axis, double half, double pitch, double shift, int channels) {
-    const double middle = dot(position - module.centre.as<double>(), axis.as<double>()) - shift + half;
-    const double length = depth * dot(direction, axis.as<double>()) - 2 * shift;
-    return Axis{(middle - length / 2) / pitch, length / pitch, channels};
+  const Vec3d entry = module.to_local(position - (depth / 2) * direction);
+  const Vec3d exit = module.to_local(position + (depth / 2) * direction);
+  const auto project = [](double from, double to, double half, double pitch, double shift, int channels) {
+    return Axis{(from + half) / pitch, (to - from - 2 * shift) / pitch, channels};
   };
-  const Axis u = project(module.axis_u, module.half_u(), module.pitch_u, module.shift_u, module.channels_u());
-  const Axis v = project(module.axis_v, module.half_v, module.pitch_v, module.shift_v, module.channels_v());
+  const Axis u = project(entry.x, exit.x, module.grid_half_u(), module.pitch_u, module.shift_u, module.channels_u());
+  const Axis v = project(entry.y, exit.y, module.grid_half_v(), module.pitch_v, module.shift_v, module.channels_v());
 
   std::vector<double> cuts = {0, 1};
   for (const Axis& axis : {u, v}) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <span>
 #include <utility>
 
 namespace lorentz::simulation::detail {
@@ -16,10 +17,9 @@ constexpr double max_turn = 0.1;  // of a step, in its direction and as seen fro
 constexpr double min_momentum = 0.03;
 
 bool covers(const Module& module, Vec3d point, double slack) {
-  const Vec3d offset = point - module.centre.as<double>();
-  const double v = dot(offset, module.axis_v.as<double>());
-  const double half_u = std::lerp(double{module.half_u_low}, double{module.half_u_high}, (1 + v / module.half_v) / 2);
-  return std::fabs(v) < module.half_v + slack && std::fabs(dot(offset, module.axis_u.as<double>())) < half_u + slack;
+  const Vec3d local = module.to_local(point);
+  const double half_u = std::lerp(double{module.half_u_low}, double{module.half_u_high}, (1 + local.y / module.half_v) / 2);
+  return std::fabs(local.y) < module.half_v + slack && std::fabs(local.x) < half_u + slack;
 }
 
 double height_above(const Module& module, Vec3d point) {
@@ -121,12 +121,32 @@ int Transport::first_module(Vec3d from, Vec3d to, const std::vector<int>& passed
   return first;
 }
 
+const tracking::Wall* Transport::first_wall(Vec3d from, Vec3d to, const std::vector<const tracking::Wall*>& passed, double& share) const {
+  const tracking::Wall* first = nullptr;
+  const double radii[2] = {transverse(from), transverse(to)};
+  const double heights[2] = {from.z, to.z};
+  for (int i = 0; i < view_.shell_count; ++i) {
+    const tracking::Shell& shell = view_.shells[i];
+    const double* across = i < view_.cylinder_shells ? radii : heights;
+    const double* along = i < view_.cylinder_shells ? heights : radii;
+    const double at = (shell.position - across[0]) / (across[1] - across[0]);
+    if (!(at >= 0 && at <= share)) continue;
+    const double place = std::lerp(along[0], along[1], at);
+    for (const tracking::Wall& wall : std::span(view_.walls + shell.first_wall, shell.wall_count)) {
+      if (place < wall.low || place >= wall.high || std::ranges::count(passed, &wall) > 0) continue;
+      first = &wall;
+      share = at;
+    }
+  }
+  return first;
+}
+
 Passage Transport::carry(Flight flight, bool interactions, Random& random) const {
   constexpr double interaction_length = 465.2 / 93.7;  // of silicon, in radiation lengths
   constexpr int max_steps = 5000;
-  const tracking::BeamPipe pipe = view_.beam_pipe;
   Passage passage;
   std::vector<int> passed;
+  std::vector<const tracking::Wall*> walls_passed;
   int last_layer = -1;
   for (int steps = 0; steps < max_steps && flight.momentum > min_momentum; ++steps) {
     const double radius = transverse(flight.position);
@@ -138,15 +158,14 @@ Passage Transport::carry(Flight flight, bool interactions, Random& random) const
     const double path = min(
         min(max_turn * max(radius, 20.0) / max(transverse(flight.direction), 1e-3), max_turn * bending_radius), 40.0);
     const Flight next = step(flight, path);
-    if (const double reached = transverse(next.position);
-        pipe.material > 0 && radius < pipe.radius && reached >= pipe.radius) {
-      flight = step(flight, min(path * (pipe.radius - radius) / (reached - radius) + 0.05, path));
-      if (transverse(flight.position) >= pipe.radius)
-        cross_material(flight, thickness_met(view_, pipe.material, false, flight), random);
-      continue;
-    }
     double share = 0;
     const int index = first_module(flight.position, next.position, passed, share);
+    if (const tracking::Wall* wall = first_wall(flight.position, next.position, walls_passed, share)) {
+      flight = step(flight, share * path);
+      cross_material(flight, thickness_met(view_, wall->material, wall->is_disc, flight), random);
+      walls_passed.push_back(wall);
+      continue;
+    }
     if (index < 0) {
       flight = next;
       continue;

@@ -42,6 +42,9 @@ class Transport {
   /// The first module that a straight step may cross, or -1. `share` becomes how far along the step it lies.
   int first_module(Vec3d from, Vec3d to, const std::vector<int>& passed, double& share) const;
 
+  /// The first wall that it crosses short of `share`, which then becomes the wall's; or null.
+  const tracking::Wall* first_wall(Vec3d from, Vec3d to, const std::vector<const tracking::Wall*>& passed, double& share) const;
+
   const tracking::Geometry& geometry_;
   tracking::GeometryView view_;
   std::vector<std::vector<int>> modules_near_;  // by layer and sector of phi

@@ -1,6 +1,7 @@
 #include "lorentz/tracking/pipeline.hpp"
 
 #include <chrono>
+#include <optional>
 #include <utility>
 #include <variant>
 
@@ -18,6 +19,16 @@ using namespace lorentz::detail;
 
 enum class Stage : std::uint8_t { upload, clusters, sorting, seeding, finding, ambiguities, fit, download };
 
+/// What the caller brings beside the measurements.
+struct Own {
+  std::optional<Span<const Seed>> seeds{};
+  std::optional<Span<const Candidate>> candidates{};
+
+  Own() = default;
+  explicit Own(const Span<const Seed>& given) : seeds(given) {}
+  explicit Own(const Span<const Candidate>& given) : candidates(given) {}
+};
+
 }  // namespace
 
 struct Pipeline::State {
@@ -28,6 +39,7 @@ struct Pipeline::State {
   std::array<std::string, stage_names.size()> regions{};
 
   std::variant<std::monostate, Span<const Cell>, Span<const Measurement>> input{};
+  Own own{};
   Download<Track> tracks{};
   Download<TrackHit> hits{};
   Download<Parameters> states{};
@@ -53,18 +65,32 @@ struct Pipeline::State {
     });
   }
 
+  /// One round of seeding and finding.
+  template <class MakeSeeds>
+  List<Candidate> follow(const ExecutionSpace& space, const Hits& event, const List<Candidate>& known, const MakeSeeds& make_seeds) {
+    const auto seeded = stage(space, Stage::seeding, [&] {
+      const List<Seed> seeds = make_seeds();
+      return std::pair(seeds, estimate_seed_states(space, detector, event, seeds, workspace, options.finding.mass));
+    });
+    return stage(space, Stage::finding, [&] {
+      return find_tracks(space, detector, event, seeded.first, seeded.second, workspace, options.finding, known);
+    });
+  }
+
+  /// The candidates to fit.
   List<Candidate> find(const ExecutionSpace& space, const Hits& event) {
+    if (own.candidates)
+      return adopt_candidates(space, event, *own.candidates, workspace);
     List<Candidate> found;
-    for (const SeedOptions& pass : options.passes) {
-      const auto seeded = stage(space, Stage::seeding, [&] {
-        const List<Seed> seeds = find_seeds(space, detector, event, workspace, pass, found);
-        return std::pair(seeds, estimate_seed_states(space, detector, event, seeds, workspace));
-      });
-      found = stage(space, Stage::finding, [&] {
-        return find_tracks(space, detector, event, seeded.first, seeded.second, workspace, options.finding, found);
-      });
+    if (own.seeds) {
+      found = follow(space, event, found, [&] { return adopt_seeds(space, event, *own.seeds, workspace); });
+    } else {
+      for (const SeedOptions& pass : options.passes)
+        found = follow(space, event, found, [&] { return find_seeds(space, detector, event, workspace, pass, found); });
     }
-    return found;
+    return stage(space, Stage::ambiguities, [&] {
+      return resolve_ambiguities(space, found, event.points.capacity(), workspace, options.ambiguity);
+    });
   }
 
   void enqueue(const ExecutionSpace& space) {
@@ -75,10 +101,7 @@ struct Pipeline::State {
           given != nullptr ? List<const Measurement>(*given) : List<const Measurement>(clusters.measurements);
       return form_spacepoints(space, detector, sort_measurements(space, detector, unsorted, workspace), workspace);
     });
-    const List<Candidate> found = find(space, event);
-    const List<Candidate> resolved = stage(space, Stage::ambiguities, [&] {
-      return resolve_ambiguities(space, found, event.points.capacity(), workspace, options.ambiguity);
-    });
+    const List<Candidate> resolved = find(space, event);
     const FittedTracks fitted =
         stage(space, Stage::fit, [&] { return fit_tracks(space, detector, event, resolved, workspace, options.fit); });
     measurements = stage(space, Stage::download, [&] {
@@ -106,18 +129,26 @@ struct Pipeline::State {
   }
 
   template <class T>
-  void submit(const ExecutionSpace& space, const Span<const T>& event) {
+  void submit(const ExecutionSpace& space, const Span<const T>& event, const Own& lists = {}) {
     require_idle();
     input = event;
+    own = lists;
     begin(space);
   }
 
   template <class T>
-  void submit(const ExecutionSpace& space, std::span<const T> event) {
+  void submit(const ExecutionSpace& space, std::span<const T> event, const Own& lists = {}) {
     require_idle();
     require(event.size() <= max_event_size, "an event may have 16,777,215 cells or measurements at most");
     submit(space,
-           stage(space, Stage::upload, [&] { return upload(space, "lorentz::tracking::input", event, workspace); }));
+           stage(space, Stage::upload, [&] { return upload(space, "lorentz::tracking::input", event, workspace); }), lists);
+  }
+
+  template <class T>
+  void submit_own(const ExecutionSpace& space, std::span<const Measurement> event, std::span<const T> lists) {
+    require_idle();
+    require(lists.size() <= max_candidates, "an event may have 2,097,152 seeds or lists of hits at most");
+    submit(space, event, Own(upload(space, "lorentz::tracking::own_lists", lists, workspace)));
   }
 };
 
@@ -141,6 +172,14 @@ void Pipeline::submit(const ExecutionSpace& space, std::span<const Measurement> 
 
 void Pipeline::submit(const ExecutionSpace& space, const Span<const Measurement>& measurements) {
   state_->submit(space, measurements);
+}
+
+void Pipeline::submit(const ExecutionSpace& space, std::span<const Measurement> measurements, std::span<const Seed> seeds) {
+  state_->submit_own(space, measurements, seeds);
+}
+
+void Pipeline::submit(const ExecutionSpace& space, std::span<const Measurement> measurements, std::span<const Candidate> candidates) {
+  state_->submit_own(space, measurements, candidates);
 }
 
 Result Pipeline::wait(const ExecutionSpace& space) {

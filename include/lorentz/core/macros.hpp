@@ -9,6 +9,13 @@
 #define LORENTZ_INLINE __attribute__((always_inline)) inline
 #endif
 
+/// The same for a lambda, after its parameters.
+#ifdef __CUDACC__
+#define LORENTZ_INLINE_LAMBDA
+#else
+#define LORENTZ_INLINE_LAMBDA __attribute__((always_inline))
+#endif
+
 /// Unrolls a short loop of fixed length, for the same reason.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define LORENTZ_UNROLL _Pragma("unroll")
@@ -16,6 +23,22 @@
 #define LORENTZ_UNROLL
 #else
 #define LORENTZ_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+/// For a longer one that only moves words.
+#if defined(__CUDACC__) || defined(__clang__)
+#define LORENTZ_UNROLL_ALL LORENTZ_UNROLL
+#else
+#define LORENTZ_UNROLL_ALL _Pragma("GCC unroll 64")
+#endif
+
+/// For a loop with a long body, which the kernel should hold once.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define LORENTZ_NO_UNROLL _Pragma("unroll 1")
+#elif defined(__CUDACC__)
+#define LORENTZ_NO_UNROLL
+#else
+#define LORENTZ_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
 /// For a loop whose unrolled body would overflow a CPU's few vector registers.

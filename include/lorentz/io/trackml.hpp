@@ -9,22 +9,12 @@
 #include <string_view>
 #include <vector>
 
+#include "lorentz/io/detector.hpp"
 #include "lorentz/simulation/event.hpp"
 #include "lorentz/tracking/module.hpp"
 #include "lorentz/tracking/track.hpp"
 
 namespace lorentz::io {
-
-using Path = std::filesystem::path;
-
-struct DetectorFile {
-  tracking::Layout layout;
-  /// For each module, how far along u the positions in hits files are from the truth, on average.
-  std::vector<float> hit_bias;
-};
-
-DetectorFile read_detector(const Path& file);
-void write_detector(const Path& file, const tracking::Layout& layout);
 
 /// PREFIX-STEM.csv or, failing that, its .gz; empty if there is neither.
 Path event_file(const Path& prefix, std::string_view stem);
@@ -38,7 +28,7 @@ simulation::Event read_hits(const Path& prefix, const tracking::Layout& layout);
 /// Reads PREFIX-cells.csv, and PREFIX-hits.csv for the module of each cell. Hits need no positions.
 simulation::Event read_cells(const Path& prefix, const tracking::Layout& layout);
 
-/// The hits in their modules' frames, with errors of pitch / sqrt(12) and their indices as sources.
+/// The event's own measurements, or else its hits with errors of pitch / sqrt(12). Sources are the hits' indices.
 std::vector<tracking::Measurement> measurements_of(const simulation::Event& event, const DetectorFile& detector);
 
 /// Reads the ids in PREFIX-truth.csv, and PREFIX-particles.csv, if both are there.

@@ -10,7 +10,7 @@ namespace lorentz::tracking {
 /// A Geometry on the device. It never changes; copies are cheap and share it, across threads and instances.
 class Detector {
  public:
-  Detector(const ExecutionSpace& space, Geometry geometry);
+  Detector(const ExecutionSpace& space, Geometry geometry, FieldStorage storage = default_field_storage);
 
   [[nodiscard]] const Geometry& geometry() const { return *geometry_; }
 
@@ -19,9 +19,7 @@ class Detector {
 
  private:
   std::shared_ptr<const Geometry> geometry_;
-  Kokkos::View<Sensor*, MemorySpace> sensors_;
-  Kokkos::View<Layer*, MemorySpace> layers_;
-  Kokkos::View<FieldView::Node*, MemorySpace> field_;
+  std::vector<std::shared_ptr<const void>> tables_;
   GeometryView view_;
 };
 

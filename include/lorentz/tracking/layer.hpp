@@ -16,6 +16,8 @@ struct alignas(16) Layer {
   float variance_phi = 0;    ///< pitch² / 12 of its coarsest module, round the beam
   float variance_along = 0;  ///< and along
   float pitch = 0;           ///< the largest pitch of its modules
+  float strip_reach = 0;     ///< half the length of its longest strips; 0 if it has none
+  float wall_material = 0;   ///< of the walls that are nearer to it than to another layer, for rough estimates
 
   /// Measurements are binned in `columns` of phi, each with `rows` along the layer.
   static constexpr int columns = 128;
@@ -35,6 +37,16 @@ struct alignas(16) Layer {
   [[nodiscard]] LORENTZ_INLINE int bin(int column, int row) const {
     return first_bin + (column & (columns - 1)) * rows + row;
   }
+};
+
+/// Another layer that straight lines through a part of a layer cross soon before or after it.
+struct Neighbour {
+  static constexpr int zones = 16;  ///< the parts of a layer, along it
+  static constexpr int max_skipped = 2;
+
+  int layer = 0;
+  /// The z at which such lines meet the axis, for those that cross at most 0, 1 or 2 layers in between.
+  float low[max_skipped + 1] = {}, high[max_skipped + 1] = {};
 };
 
 struct Layers {

@@ -12,7 +12,20 @@ namespace lorentz::tracking {
 inline constexpr float silicon_radiation_length = 93.7F;
 inline constexpr float max_pixel_pitch = 0.3F;
 
-/// A flat sensor: a rectangle or trapezoid, read out on a Cartesian grid that covers its bounding box.
+/// The point at (u, v) of a Module or Sensor.
+template <class Frame>
+LORENTZ_INLINE Vec3 point_on(const Frame& frame, float u, float v) {
+  if (frame.fan != 0) {
+    const float half_sine = std::sin(u * frame.fan / 2);
+    const float radius = 1 / frame.fan + v;
+    u = 2 * radius * half_sine * std::sqrt(1 - square(half_sine));
+    v -= 2 * radius * square(half_sine);
+  }
+  return frame.centre + u * frame.axis_u + v * frame.axis_v;
+}
+
+/// A flat sensor: a rectangle or trapezoid in its coordinates u and v, which are read out on a regular grid. With one
+/// channel along v it has strips, which measure u alone.
 struct Module {
   Vec3 centre;
   Vec3 axis_u, axis_v;             ///< the local axes: orthogonal unit vectors
@@ -23,13 +36,27 @@ struct Module {
   float pitch_u = 0, pitch_v = 0;  ///< of channel0 and channel1
   float shift_u = 0, shift_v = 0;  ///< added to a cluster's centroid to undo the Lorentz drift
   float material = 0;              ///< in radiation lengths, with its share of supports and services
+  /// The grid's size, if it is not the one that just covers the module. It is then centred on the module.
+  int grid_u = 0, grid_v = 0;
+  /// 0: u and v are Cartesian. Otherwise they are polar, about a focus 1 / fan behind the centre along axis_v: u is the
+  /// arc at the centre's radius, and v the radius beyond that. A rectangle in them is a sector of an annulus.
+  float fan = 0;
+  int cluster_errors = -1;  ///< index in Layout::cluster_errors, or -1
 
   [[nodiscard]] float half_u() const { return max(half_u_low, half_u_high); }
   [[nodiscard]] bool has_pixels() const { return max(pitch_u, pitch_v) <= max_pixel_pitch; }
   [[nodiscard]] Vec3 normal() const { return cross(axis_u, axis_v); }
-  [[nodiscard]] Vec3 to_global(float u, float v) const { return centre + u * axis_u + v * axis_v; }
-  [[nodiscard]] int channels_u() const { return channels(half_u(), pitch_u); }
-  [[nodiscard]] int channels_v() const { return channels(half_v, pitch_v); }
+  [[nodiscard]] Vec3 to_global(float u, float v) const { return point_on(*this, u, v); }
+  [[nodiscard]] int channels_u() const { return grid_u > 0 ? grid_u : channels(half_u(), pitch_u); }
+  [[nodiscard]] int channels_v() const { return grid_v > 0 ? grid_v : channels(half_v, pitch_v); }
+  [[nodiscard]] bool has_strips() const { return channels_v() == 1; }
+
+  /// How far below zero the grid begins.
+  [[nodiscard]] float grid_half_u() const { return grid_u > 0 ? static_cast<float>(grid_u) * pitch_u / 2 : half_u(); }
+  [[nodiscard]] float grid_half_v() const { return grid_v > 0 ? static_cast<float>(grid_v) * pitch_v / 2 : half_v; }
+
+  /// A point's u and v, and its height above the module.
+  [[nodiscard]] Vec3d to_local(Vec3d point) const;
 
  private:
   static int channels(float half_length, float pitch) {
@@ -40,10 +67,27 @@ struct Module {
 
 inline constexpr int max_channels = 1 << 16;
 
+/// A calibration of a centroid's error in mm, by the cluster's width from 1 on. Where it is 0, ClusterOptions hold.
+struct ClusterErrors {
+  static constexpr int widths = 8;
+  float u[widths] = {}, v[widths] = {};
+
+  bool operator==(const ClusterErrors&) const = default;
+};
+
 /// A passive cylinder inside the innermost layer.
 struct BeamPipe {
   float radius = 0;
   float material = 0;  ///< in radiation lengths
+};
+
+/// Material that measures nothing: a thin cylinder round the z axis, or a ring across it. A surface whose material
+/// varies along it is several walls at one position.
+struct Wall {
+  bool is_disc = false;
+  float position = 0;       ///< radius of a cylinder, z of a ring
+  float low = 0, high = 0;  ///< its reach in z, or in r
+  float material = 0;       ///< in radiation lengths
 };
 
 /// What a detector's own files call a module.
@@ -61,6 +105,9 @@ struct Layout {
   /// simulations leave it out.
   float slant_factor = 1;
   std::vector<ModuleName> names{};  ///< one for each module; only files use them
+  std::vector<Wall> walls{};
+  Vec3 beam{};  ///< the middle of the luminous region
+  std::vector<ClusterErrors> cluster_errors{};
 };
 
 /// For detectors that do not state their material: with supports and services, 3.5 times the sensor's radiation lengths

@@ -15,6 +15,21 @@ struct ClusterOptions {
   float irregular_error = 0.25F;
 };
 
+struct StereoOptions {
+  float min_pt = 0.9F;  ///< a slower track bends between the two modules, which moves the crossing off their ends
+  float max_gap = 12;   ///< between the modules of a pair
+};
+
+enum class Seeder : std::uint8_t {
+  triplet,  ///< each hit's best triplet that a fourth hit confirms
+  gbts,     ///< graph-based: chains of triplets that win their hits
+};
+
+enum class Finder : std::uint8_t {
+  ckf,          ///< the combinatorial Kalman filter
+  progressive,  ///< takes the best hit of each layer, and never branches
+};
+
 struct SeedOptions {
   float min_pt = 0.38F;
   float max_d0 = 0.3F;                ///< distance from the beam, beyond what scattering explains
@@ -23,6 +38,8 @@ struct SeedOptions {
   float max_chi2 = 13;                ///< for the third and for the confirming hit
   int skipped_layers = 0;             ///< layers that may lack a hit between one seed hit and the next: 0, 1 or 2
   float min_score = 3;                ///< log-likelihood of those two hits against chance
+  Seeder seeder = Seeder::triplet;
+  float mass = pion_mass;
 };
 
 struct FindOptions {
@@ -35,6 +52,7 @@ struct FindOptions {
   int min_hits = 6;
   float min_score = 12;
   float mass = pion_mass;
+  Finder finder = Finder::ckf;
 };
 
 struct AmbiguityOptions {
@@ -58,5 +76,8 @@ struct PipelineOptions {
   FitOptions fit{};
   bool cluster_labels = false;  ///< whether the result tells each cell's cluster
 };
+
+/// Passes from tight to loose, down to the slowest tracks and out to those that start far from the beam.
+PipelineOptions full_preset();
 
 }  // namespace lorentz::tracking

@@ -26,6 +26,7 @@ Clusters clusterize(const ExecutionSpace& space, const Detector& detector, const
 struct SortedMeasurements {
   List<Measurement> measurements;
   Span<int> bin_start;  ///< the first measurement of each of the layers' bins, and the total
+  Span<int> index_of_input{};  ///< where each measurement went
 };
 
 /// Orders measurements by layer, bin, module and position: an order that does not depend on the one they came in.
@@ -37,11 +38,22 @@ struct Hits {
   List<const Measurement> measurements;
   List<const Spacepoint> points;
   Span<const int> bin_start;
+  Span<const int> index_of_input{};
 };
 
-/// Places each measurement in the global frame.
+/// Places each measurement in the global frame. Measurements that are not in their bins are refused.
 Hits form_spacepoints(const ExecutionSpace& space, const Detector& detector, const SortedMeasurements& sorted,
                       Workspace& workspace);
+
+/// Crosses each strip with those of the module behind it, as seen from the beam spot.
+List<StereoPoint> form_stereo_points(const ExecutionSpace& space, const Detector& detector, const Hits& hits,
+                                     Workspace& workspace, const StereoOptions& options = {});
+
+/// Your own seeds or lists of hits, which name measurements by their places in the input to `sort_measurements`, with
+/// their indices in the sorted event instead.
+List<Seed> adopt_seeds(const ExecutionSpace& space, const Hits& hits, const List<const Seed>& seeds, Workspace& workspace);
+List<Candidate> adopt_candidates(const ExecutionSpace& space, const Hits& hits, const List<const Candidate>& candidates,
+                                 Workspace& workspace);
 
 /// Finds triplets that a fourth hit confirms, about one for each particle. No hit of a `known` track is part of one.
 List<Seed> find_seeds(const ExecutionSpace& space, const Detector& detector, const Hits& hits, Workspace& workspace,
@@ -49,9 +61,9 @@ List<Seed> find_seeds(const ExecutionSpace& space, const Detector& detector, con
 
 /// The helix through each seed, at its middle hit.
 List<TrackState> estimate_seed_states(const ExecutionSpace& space, const Detector& detector, const Hits& hits,
-                                      const List<const Seed>& seeds, Workspace& workspace);
+                                      const List<const Seed>& seeds, Workspace& workspace, float mass = pion_mass);
 
-/// The combinatorial Kalman filter: follows each seed outwards and inwards from its middle hit and keeps the best
+/// A combinatorial or progressive Kalman filter: follows each seed outwards and inwards from its middle hit and keeps the best
 /// branch. Returns these and the `known` candidates, less any that has most of its hits on a better one.
 List<Candidate> find_tracks(const ExecutionSpace& space, const Detector& detector, const Hits& hits,
                             const List<const Seed>& seeds, const List<const TrackState>& states, Workspace& workspace,
@@ -72,7 +84,8 @@ struct FittedTracks {
   List<Parameters> states;  ///< on request, the smoothed state on the module of each TrackHit
 };
 
-/// Fits each candidate with a Kalman filter, and uses a two-filter smoother to find and drop outliers.
+/// Fits each candidate with a Kalman filter, and uses a two-filter smoother to find and drop outliers. Hits that are
+/// not in the order of flight are put in it, and the repeats of a hit count as outliers.
 FittedTracks fit_tracks(const ExecutionSpace& space, const Detector& detector, const Hits& hits,
                         const List<const Candidate>& candidates, Workspace& workspace, const FitOptions& options = {});
 

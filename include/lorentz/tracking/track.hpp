@@ -18,16 +18,18 @@ struct Seed {
 };
 
 /// A particle at one point of its path.
-struct TrackState {
-  Vec3 position{};
-  Vec3 direction{};  ///< of flight; a unit vector
-  Vec3 axis_u{};     ///< a unit vector across the direction
-  float qop = 0;     ///< charge over momentum
+template <class R>
+struct StateOf {
+  Vector3<R> position{};
+  Vector3<R> direction{};  ///< of flight; a unit vector
+  Vector3<R> axis_u{};     ///< a unit vector across the direction
+  R qop = 0;     ///< charge over momentum
   /// Of the offsets along axis_u and axis_v, the direction's components along them, and qop.
-  Symmetric<5> covariance{};
+  Symmetric<5, R> covariance{};
 
-  [[nodiscard]] LORENTZ_INLINE Vec3 axis_v() const { return cross(direction, axis_u); }
+  [[nodiscard]] LORENTZ_INLINE Vector3<R> axis_v() const { return cross(direction, axis_u); }
 };
+using TrackState = StateOf<float>;
 
 /// The measurements that seem to belong to one particle.
 struct Candidate {
@@ -37,7 +39,8 @@ struct Candidate {
   std::int32_t hits[max_track_size] = {};  ///< indices in the sorted event, in the order of flight
 };
 
-/// Indices of the parameters at the perigee, the point nearest to the z axis. On a module, the first two are u and v.
+/// Indices of the parameters at the perigee, the point nearest to the z axis. On a module, the first two are the
+/// offsets from its centre along its axes.
 enum Parameter : std::uint8_t { d0, z0, phi, theta, qop };
 
 struct Parameters {
@@ -58,6 +61,7 @@ struct Track {
   std::int32_t first_hit = 0, hit_count = 0;  ///< its range in the event's TrackHits, outliers included
   std::int16_t outlier_count = 0;
   FitStatus status = FitStatus::ok;
+  std::uint8_t hole_count = 0;  ///< layers between its hits that have none
 };
 
 struct TrackHit {

@@ -68,7 +68,7 @@ TrackingTimes measure(const tracking::Geometry& geometry, const Sample<Item>& sa
   const std::vector<ExecutionSpace> spaces =
       runs_on_host ? std::vector<ExecutionSpace>(1)
                    : Kokkos::Experimental::partition_space(ExecutionSpace(), std::vector<int>(timings.streams, 1));
-  const tracking::Detector detector(spaces[0], geometry);
+  const tracking::Detector detector(spaces[0], geometry, benchmark.storage);
   std::vector<Pipeline> pipelines;
   std::vector<std::uint64_t> expected;
   for (const ExecutionSpace& space : spaces) {

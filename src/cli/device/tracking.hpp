@@ -18,7 +18,7 @@ namespace lorentz::cli {
 /// A pipeline on the default instance.
 class Tracker {
  public:
-  Tracker(const Runtime& runtime, const tracking::Geometry& geometry, const tracking::PipelineOptions& options);
+  Tracker(const Runtime& runtime, const tracking::Geometry& geometry, const tracking::PipelineOptions& options, tracking::FieldStorage storage);
 
   tracking::Result run(std::span<const tracking::Cell> cells);
   tracking::Result run(std::span<const tracking::Measurement> measurements);
@@ -31,6 +31,7 @@ struct TrackingBenchmark {
   std::vector<std::vector<tracking::Cell>> cells;  ///< one of these two holds the events
   std::vector<std::vector<tracking::Measurement>> measurements;
   tracking::PipelineOptions options;
+  tracking::FieldStorage storage;
   int streams = 1;
   double seconds = 0;
 };

@@ -70,7 +70,7 @@ LORENTZ_INLINE float centroid_variance(Bounds bounds, int channels, bool digital
 }
 
 KOKKOS_INLINE_FUNCTION Measurement measure(const Span<const Cell>& cells, const Members& members, int root,
-                                           const Sensor* sensors, const ClusterOptions& options) {
+                                           const Sensor* sensors, const ClusterErrors* calibrations, const ClusterOptions& options) {
   Bounds u;
   Bounds v;
   int count = 0;
@@ -105,12 +105,19 @@ KOKKOS_INLINE_FUNCTION Measurement measure(const Span<const Cell>& cells, const 
   const int module = cells(root).module;
   const Sensor& sensor = sensors[module];
   const bool overfull = count > u.width() + v.width();  // a straight path crosses fewer cells
-  return {module,
+  Measurement result{module,
           sensor.origin_u + sensor.pitch_u * centroid(u, moment_u),
           sensor.origin_v + sensor.pitch_v * centroid(v, moment_v),
           square(sensor.pitch_u) * centroid_variance(u, sensor.channels_u, digital, overfull, options),
           square(sensor.pitch_v) * centroid_variance(v, sensor.channels_v, digital, overfull, options),
           root};
+  if (sensor.cluster_errors < 0) return result;
+  const auto calibrate = [](float& variance, const float* errors, int width) {
+    if (width <= ClusterErrors::widths && errors[width - 1] > 0) variance = square(errors[width - 1]);
+  };
+  calibrate(result.variance_u, calibrations[sensor.cluster_errors].u, u.width());
+  calibrate(result.variance_v, calibrations[sensor.cluster_errors].v, v.width());
+  return result;
 }
 
 void index_cells(const ExecutionSpace& space, const GeometryView& geometry, const CellTable& table,
@@ -186,10 +193,9 @@ Clusters enqueue(const ExecutionSpace& space, const GeometryView& geometry, cons
       space, "lorentz::tracking::count_clusters", all, measurements.extent,
       KOKKOS_LAMBDA(int i) { return members.first(i) != end_of_list ? 1 : 0; },
       KOKKOS_LAMBDA(int i, int place) { measurements[place].source = i; });
-  const Sensor* sensors = geometry.sensors;
   for_each(
       space, "lorentz::tracking::measure_clusters", measurements.extent,
-      KOKKOS_LAMBDA(int i) { measurements[i] = measure(cells, members, measurements[i].source, sensors, options); });
+      KOKKOS_LAMBDA(int i) { measurements[i] = measure(cells, members, measurements[i].source, geometry.sensors, geometry.cluster_errors, options); });
   return {measurements, source};
 }
 

@@ -48,7 +48,14 @@ Field Field::solenoid(double tesla, double radius, double length, Vec3d centre) 
   return field;
 }
 
+Field Field::map(const FieldMap& map) {
+  Field field;
+  field.map_ = std::make_shared<const FieldTable>(map);
+  return field;
+}
+
 Vec3d Field::at(Vec3d position) const {
+  if (map_) return map_->view(map_->nodes().data()).at(position.as<float>()).as<double>();
   if (radius_ == 0) return {0, 0, tesla_};
   const Vec3d d = (1 / radius_) * (position - centre_);
   const double r = transverse(d);
@@ -58,28 +65,6 @@ Vec3d Field::at(Vec3d position) const {
   const double strength = tesla_ / (2 * end_term(0, half).axial);
   const double radial = r > 0 ? strength * (back.radial - front.radial) / r : 0;
   return {radial * d.x, radial * d.y, strength * (back.axial - front.axial)};
-}
-
-FieldTable::FieldTable(const Field& field, double radius, double half_length) {
-  constexpr double nodes_per_scale = 40;  // interpolates to about 1e-4 of the central field, away from the coil
-  constexpr double max_nodes = 1000;
-  const Vec3d centre = field.centre();
-  radius += transverse(centre);
-  half_length += std::fabs(centre.z);
-  const double extent = max(radius, half_length);
-  const double spacing = field.scale() > 0 ? max(field.scale() / nodes_per_scale, extent / max_nodes) : 2 * extent;
-
-  shape_.centre = centre.as<float>();
-  shape_.nodes_per_mm = static_cast<float>(1 / spacing);
-  shape_.radial_nodes = static_cast<int>(radius / spacing) + 2;
-  shape_.axial_nodes = static_cast<int>(half_length / spacing) + 2;
-  for (int j = 0; j < shape_.axial_nodes; ++j) {
-    for (int i = 0; i < shape_.radial_nodes; ++i) {
-      const double r = max(i * spacing, 1e-3 * spacing);
-      const Vec3d b = field.at(centre + Vec3d{r, 0, j * spacing});
-      nodes_.push_back({static_cast<float>(b.x / r), static_cast<float>(b.z)});
-    }
-  }
 }
 
 }  // namespace lorentz::tracking

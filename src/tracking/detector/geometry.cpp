@@ -30,38 +30,37 @@ float eta_span(const Layer& layer) {
 
 Geometry::Geometry(Layout layout, const Field& field)
     : layout_(std::move(layout)), layers_(derive_layers(layout_.modules)), field_(tabulate(field, layers_.layers)) {
-  const BeamPipe pipe = layout_.beam_pipe;
-  require(pipe.radius >= 0 && pipe.material >= 0 && is_finite(pipe.radius + pipe.material),
-          "the beam pipe's radius and material must not be negative");
+  float innermost = 1e9F;
+  for (const Layer& layer : layers()) {
+    innermost = min(innermost, layer.is_disc ? layer.low : layer.position - layer.half_thickness);
+    sizes_.eta_coverage += eta_span(layer);
+  }
+  require(transverse(layout_.beam) <= 0.3F * innermost && std::fabs(layout_.beam.z) <= 1000,
+          "the beam must be within 0.3 of the innermost module's radius of the z axis, and within 1000 mm of z = 0");
   require(layout_.slant_factor >= 0 && layout_.slant_factor <= 1, "the slant factor must be from 0 to 1");
   sensors_.reserve(layout_.modules.size());
   for (const Module& m : layout_.modules) {
+    sizes_.has_strips_or_fans = sizes_.has_strips_or_fans || m.has_strips() || m.fan != 0;
+    require(m.cluster_errors < std::ssize(layout_.cluster_errors), "a module names cluster errors that the layout lacks");
     sensors_.push_back({.axis_u = m.axis_u,
                         .axis_v = m.axis_v,
                         .layer = layers_.layer_of_module[sensors_.size()],
                         .channels_u = m.channels_u(),
                         .channels_v = m.channels_v(),
                         .centre = m.centre,
-                        .origin_u = m.pitch_u / 2 - m.half_u() + m.shift_u,
-                        .origin_v = m.pitch_v / 2 - m.half_v + m.shift_v,
+                        .origin_u = m.pitch_u / 2 - m.grid_half_u() + m.shift_u,
+                        .origin_v = m.pitch_v / 2 - m.grid_half_v() + m.shift_v,
                         .pitch_u = m.pitch_u,
-                        .pitch_v = m.pitch_v});
+                        .pitch_v = m.pitch_v, .fan = m.fan, .cluster_errors = m.cluster_errors});
   }
-}
-
-GeometryView Geometry::view() const {
-  float eta_coverage = 0;
-  for (const Layer& layer : layers()) eta_coverage += eta_span(layer);
-  return {.sensors = sensors_.data(),
-          .layers = layers().data(),
-          .sensor_count = static_cast<int>(sensors_.size()),
-          .layer_count = static_cast<int>(layers().size()),
-          .cylinders = layers_.cylinders,
-          .bins = layers_.bins,
-          .eta_coverage = eta_coverage,
-          .beam_pipe = layout_.beam_pipe,
-          .slant_factor = layout_.slant_factor,
-          .field = field_.view(field_.nodes().data())};
+  sizes_.sensor_count = static_cast<int>(sensors_.size());
+  sizes_.layer_count = static_cast<int>(layers().size());
+  sizes_.cylinders = layers_.cylinders;
+  sizes_.bins = layers_.bins;
+  sizes_.beam = layout_.beam;
+  sizes_.slant_factor = layout_.slant_factor;
+  add_walls();
+  add_neighbours();
 }
 
 }  // namespace lorentz::tracking

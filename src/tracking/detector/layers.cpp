@@ -51,9 +51,10 @@ Footprint footprint_of(const std::vector<Module>& modules, int index) {
     refuse(modules, index, "is inclined: only cylinders round the beam and discs across it are supported");
   }
 
-  const std::array<Vec3, 4> corners = {
+  // One is the top of an annulus's outer arc.
+  const std::array corners = {
       module.to_global(-module.half_u_low, -module.half_v), module.to_global(module.half_u_low, -module.half_v),
-      module.to_global(module.half_u_high, module.half_v), module.to_global(-module.half_u_high, module.half_v)};
+      module.to_global(module.half_u_high, module.half_v), module.to_global(0, module.half_v), module.to_global(-module.half_u_high, module.half_v)};
   Interval r;
   Interval z;
   for (std::size_t i = 0; i < corners.size(); ++i) {
@@ -113,13 +114,14 @@ Layer layer_of(const std::vector<Module>& modules, const Group& group) {
     thickest = max(thickest, module.material);
 
     const Vec3 radial = normalized(Vec3{module.centre.x + 1e-6F, module.centre.y, 0});
+    const float pitch_v = module.has_strips() ? 2 * module.half_v : module.pitch_v;
     const auto variance = [&](Vec3 axis) {
-      return (square(module.pitch_u * dot(module.axis_u, axis)) + square(module.pitch_v * dot(module.axis_v, axis))) /
-             12;
+      return (square(module.pitch_u * dot(module.axis_u, axis)) + square(pitch_v * dot(module.axis_v, axis))) / 12;
     };
     layer.variance_phi = max(layer.variance_phi, variance({-radial.y, radial.x, 0}));
     layer.variance_along = max(layer.variance_along, variance(layer.is_disc ? radial : Vec3{0, 0, 1}));
-    layer.pitch = max(layer.pitch, max(module.pitch_u, module.pitch_v));
+    layer.pitch = max(layer.pitch, max(module.pitch_u, pitch_v));
+    if (module.has_strips()) layer.strip_reach = max(layer.strip_reach, module.half_v);
   }
   layer.position = across.middle();
   layer.half_thickness = across.length() / 2;

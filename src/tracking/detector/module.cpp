@@ -19,7 +19,19 @@ const char* defect_of(const Module& m) {
   if (max(m.channels_u(), m.channels_v()) > max_channels) return "has more than 65536 channels along one side";
   if (!is_finite(m.shift_u + m.shift_v)) return "has a Lorentz shift that is not finite";
   if (!within(m.material, 0, 10)) return "has material outside 0 to 10 radiation lengths";
+  if (m.grid_u < 0 || m.grid_v < 0) return "has a negative number of channels";
+  if (!within(m.fan * m.half_v, 0, 1) || m.fan * m.half_u() > pi / 4) {
+    return "has a focus that is not behind it, or fans out by more than 90 degrees";
+  }
   return nullptr;
+}
+
+Vec3d Module::to_local(Vec3d point) const {
+  const Vec3d d = point - centre.as<double>();
+  const Vec3d flat{dot(d, axis_u.as<double>()), dot(d, axis_v.as<double>()), dot(d, normal().as<double>())};
+  if (fan == 0) return flat;
+  const double focus = 1.0 / fan;
+  return {focus * std::atan2(flat.x, focus + flat.y), std::hypot(flat.x, focus + flat.y) - focus, flat.z};
 }
 
 BeamPipe typical_beam_pipe(const std::vector<Module>& modules) {

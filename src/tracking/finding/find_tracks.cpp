@@ -3,70 +3,14 @@
 
 #include "core/parallel.hpp"
 #include "tracking/candidate_check.hpp"
-#include "tracking/finding/follow.hpp"
-#include "tracking/kalman/estimate.hpp"
+#include "tracking/finding/follow_seeds.hpp"
+#include "tracking/hits_check.hpp"
 
 namespace lorentz::tracking {
 namespace {
 
 using namespace detail;
 using namespace lorentz::detail;
-
-/// Follows a seed outwards, then inwards with the momentum found. A candidate that fails is left with size 0.
-LORENTZ_INLINE void follow_seed(const FindContext& context, const Seed& seed, const TrackState& start,
-                                Candidate& result) {
-  const GeometryView& geometry = context.geometry;
-  const FindOptions& options = context.options;
-  const Spacepoint middle = context.hits.points[seed.middle];
-  result.size = 0;
-
-  Follower follower(context);
-  int hits[2][max_track_size];
-  int sizes[2] = {0, 0};
-  float score = 0;
-  float qop = 0;
-  Branch branch{.state = start, .layer = middle.layer, .choice = seed.middle};
-  // One loop for both legs, so that the kernel holds one copy of the search.
-  for (int leg = 0; leg < 2; ++leg) {
-    branch.field = geometry.field.at(middle.position);
-    branch.navigator =
-        Navigator(geometry, middle.layer, middle.position, start.direction.z > 0, leg == 0 ? outwards : inwards);
-    const Leg found = follower.follow(branch, hits[leg], leg == 0 ? max_track_size - 4 : max_track_size - sizes[0]);
-    sizes[leg] = found.size;
-    score += found.score;
-    if (leg == 1) break;
-
-    int next = 0;
-    while (next < found.size && context.hits.points[hits[0][next]].layer == middle.layer) ++next;
-    if (next == found.size || !(found.score > 0)) return;
-    qop = found.qop;
-    // The momentum is that at the far end, so its error allows for the energy lost on the way.
-    const Momentum momentum{found.qop, found.qop_variance + square(0.02F * found.qop)};
-    branch = {.state = estimate_state(geometry, middle, context.hits.points[hits[0][next]], outwards, momentum, 1.5F),
-              .holes = static_cast<std::uint8_t>(found.holes)};
-  }
-
-  if (sizes[0] + sizes[1] < options.min_hits || !(score > options.min_score) || !is_finite(qop)) return;
-  for (int i = 0; i < sizes[1]; ++i) result.hits[i] = hits[1][sizes[1] - 1 - i];
-  for (int i = 0; i < sizes[0]; ++i) result.hits[sizes[1] + i] = hits[0][i];
-  result.size = sizes[0] + sizes[1];
-  result.score = score;
-  result.qop = qop;
-}
-
-void follow_seeds(const ExecutionSpace& space, const GeometryView& geometry, const Hits& hits,
-                  const List<const Seed>& seeds, const List<const TrackState>& states, const FindOptions& options,
-                  const Span<Candidate>& found, Workspace& workspace) {
-  const Fault unknown = workspace.fault("seed", "names a hit that the event does not have");
-  for_each<HeavyPolicy>(
-      space, "lorentz::tracking::follow_seeds", seeds.extent, KOKKOS_LAMBDA(int i) {
-        if (seeds[i].middle < 0 || seeds[i].middle >= hits.points.size()) {
-          found(i).size = 0;
-          return unknown.raise(i);
-        }
-        follow_seed({geometry, hits, options, occupancy(geometry, hits)}, seeds[i], states[i], found(i));
-      });
-}
 
 /// The known candidates, then the new ones, as one sequence with gaps.
 struct Joined {
@@ -129,6 +73,7 @@ List<Candidate> find_tracks(const ExecutionSpace& space, const Detector& detecto
   require(
       options.max_chi2 > 0 && options.max_branches > 0 && options.mass >= 0 && options.branch_margin >= 0,
       "track finding needs a positive max_chi2 and max_branches, and a mass and branch_margin that are not negative");
+  require_sound(space, detector.view(), hits, workspace);
   return workspace.complete(space, [&] {
     const auto found = workspace.array<Candidate>(space, "lorentz::tracking::followed_seeds", seeds.capacity());
     follow_seeds(space, detector.view(), hits, seeds, states, options, found, workspace);

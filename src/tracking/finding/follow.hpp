@@ -1,167 +1,114 @@
 #pragma once
 
-// The combinatorial Kalman filter's search from one start, in one direction.
-
-#include "tracking/finding/layer_search.hpp"
+#include "tracking/finding/search.hpp"
 
 namespace lorentz::tracking::detail {
 
-/// One way to continue a track.
-struct Branch {
-  static constexpr int search = -1;  ///< go to the next layer and take its best hit
-  static constexpr int hole = -2;    ///< take no hit on this layer
-
-  TrackState state;
-  Vec3 field{};
-  Navigator navigator{};
-  int layer = 0;
-  int choice = search;  ///< or the hit to take on this layer
-  bool inside = true;
-  std::uint8_t size = 0, steps = 0, holes = 0, holes_in_a_row = 0;
-  float score = 0;
-};
-
-/// The best branch of a search.
-struct Leg {
-  int size = 0, holes = 0;
-  float score = -unreachable;
-  float qop = 0, qop_variance = 0;
-};
-
-/// A depth-first search. It follows the best hit of each layer and stacks the runner-up, and the hole, where they come
-/// close; it then follows those for as long as they keep up with the best score seen after as many layers.
+/// Takes a track in each lane from layer to layer, as its Search decides.
 class Follower {
  public:
-  LORENTZ_INLINE explicit Follower(const FindContext& context) : context_(context) {}
+  LORENTZ_INLINE Follower(const FindContext& context, Sense sense, Trail* trails)
+      : context_(context), sense_(sense), trails_(trails) {}
 
-  /// Writes the best branch's hits, `capacity` at most, in the order met.
-  LORENTZ_INLINE Leg follow(Branch branch, int* best_hits, int capacity) {
+  /// Starts a lane at a state on `progress.layer`, to take `capacity` hits at most.
+  LORENTZ_INLINE void start(int lane, const TrackState& state, const Progress& progress, int capacity) {
     const FindOptions& options = context_.options;
-    Leg best;
-    int steps_seen = 0;
-    int branches = 1;
-    stacked_ = 0;
-    for (bool more = true; more;) {
-      bool alive =
-          branch.steps < max_steps && branch.size < capacity && (branch.choice != Branch::search || advance(branch));
-      bool complete = !alive;
-      if (alive) {
-        visit(branch, capacity, branches < options.max_branches);
-        float& lead = lead_[branch.steps++];
-        lead = branch.steps > steps_seen ? branch.score : max(lead, branch.score);
-        steps_seen = max<int>(steps_seen, branch.steps);
-        complete = branch.holes > options.max_holes || branch.holes_in_a_row > options.max_holes_in_a_row;
-        alive = !complete && branch.score > lead - options.branch_margin - options.hole_penalty;
-      }
-      if (complete && branch.score > best.score) {
-        best = {branch.size, branch.holes - branch.holes_in_a_row, branch.score, branch.state.qop,
-                branch.state.covariance(4, 4)};
-        for (int i = 0; i < branch.size; ++i) best_hits[i] = hits_[i];
-      }
-      more = alive || (stacked_ > 0 && branches++ < options.max_branches);
-      if (more && !alive) branch = stack_[--stacked_];
-    }
-    return best;
+    insert(flights_, lane, start_flight(context_.geometry, state, progress.layer, sense_));
+    searches_[lane] = {trails_ + lane, progress, capacity, options.finder == Finder::ckf ? options.max_branches - 1 : 0};
   }
+
+  /// Returns the lanes that have more to do.
+  LORENTZ_INLINE Mask step(Mask busy) {
+    const Mask visiting = advance(busy);
+    if (any(visiting)) visit(visiting);
+    return lanes_where(busy, [&](int lane) {
+      return searches_[lane].go_on(context_.options, lane_of(visiting, lane), flights_, lane);
+    });
+  }
+
+  /// A lane's best branch. Its hits are in the lane's trail.
+  [[nodiscard]] LORENTZ_INLINE const Leg& best(int lane) const { return searches_[lane].best; }
 
  private:
-  static constexpr int stack_capacity = 4;
-  static constexpr int max_steps = 40;
-
-  LORENTZ_INLINE bool advance(Branch& branch) const {
-    const Helix helix = helix_of(branch.state, branch.field);
-    const Crossing crossing = branch.navigator.next(context_.geometry, helix);
-    if (crossing.layer < 0) return false;
-    propagate(branch.state, branch.field, context_.geometry.field,
-              crossing.path * std::sqrt(1 + square(helix.cot_theta)));
-    branch.layer = crossing.layer;
-    branch.inside = crossing.inside;
-    return true;
+  /// What scattering is to be expected at, given the error.
+  [[nodiscard]] LORENTZ_INLINE Real qop_squared() const {
+    return square(flights_.state.qop) + flights_.state.covariance(4, 4);
   }
 
-  LORENTZ_INLINE void stack(const Branch& branch, int choice) {
-    if (stacked_ == stack_capacity) return;
-    stack_[stacked_] = branch;
-    stack_[stacked_++].choice = choice;
+  /// Moves those that have done their layer to the next. Returns the lanes that are on a layer to visit.
+  LORENTZ_INLINE Mask advance(Mask busy) {
+    const Mask leaving = lanes_where(busy, [&](int lane) { return searches_[lane].now.choice == Progress::search; });
+    if (!any(leaving)) return busy;
+    const HelixOf<Real> helix = helix_of(flights_.state, flights_.field);
+    const CrossingOf<Real> crossing = flights_.navigator.next(context_.geometry, helix, leaving);
+    const Mask moving = crossing.layer >= 0;
+    fly(context_.geometry, flights_, crossing.path * helix.secant(), moving, qop_squared(), context_.options.mass,
+        sense_);
+    for_lanes(moving, [&](int lane) {
+      searches_[lane].now.layer = lane_of(crossing.layer, lane);
+      searches_[lane].now.inside = lane_of(crossing.inside, lane);
+    });
+    return moving || (busy && !leaving);
   }
 
   /// Takes a hit and those of overlapping modules that agree with it, or a hole, and crosses the layer's material.
-  LORENTZ_INLINE void visit(Branch& branch, int capacity, bool may_branch) {
+  LORENTZ_INLINE void visit(Mask visiting) {
     const FindOptions& options = context_.options;
-    const Layer& layer = context_.geometry.layers[branch.layer];
-    TrackState& state = branch.state;
-    const float slant = obliquity(layer.is_disc, state.position, state.direction);
-    const float thickness = context_.geometry.thickness(layer.material, layer.is_disc, slant);
-    const float qop_squared = square(state.qop) + state.covariance(4, 4);
+    const GeometryView& geometry = context_.geometry;
+    StateOf<Real>& state = flights_.state;
+    const Int index = from_lanes<int>([&](int lane) { return searches_[lane].now.layer; });
+    const auto layer = row_of(geometry.layers, index);
+    const Mask is_disc = index >= geometry.cylinders;
+    const Real slant = obliquity(is_disc, state.position, state.direction);
+    const Real thickness = geometry.thickness(layer(&Layer::material), is_disc, slant);
+    const Real expected = qop_squared();
     // The hits lie before and behind the place where all of the layer's scattering is put.
-    const float noise =
-        scattering_variance(thickness, qop_squared, options.mass) * square(layer.half_thickness * slant) / 2;
-    const float hole_score = branch.inside ? -options.hole_penalty : 0;
+    const Real depth = layer(&Layer::half_thickness) * slant;
+    const Real noise = scattering_variance(thickness, expected, options.mass) * square(depth) / 2;
 
-    Matches matches;
-    if (branch.choice != Branch::hole) matches = match_hits(context_, layer, state, branch.field, noise);
-    int choice = branch.choice;
-    if (choice == Branch::search) {
-      choice = matches.scores[0] > hole_score ? matches.hits[0] : Branch::hole;
-      const float enough = max(matches.scores[0], hole_score) - options.branch_margin;
-      if (may_branch && choice != Branch::hole && hole_score > enough) stack(branch, Branch::hole);
-      const int rival = choice == Branch::hole ? 0 : 1;
-      if (may_branch && (rival == 0 ? matches.scores[0] : matches.scores[1]) > enough) {
-        stack(branch, rival == 0 ? matches.hits[0] : matches.hits[1]);
-      }
-    }
-
-    if (choice == Branch::hole) {
-      branch.score += hole_score;
-      branch.holes += branch.inside ? 1 : 0;
-      branch.holes_in_a_row += branch.inside ? 1 : 0;
-    } else {
-      take(branch, choice, matches, noise, capacity);
-    }
-    if (choice != Branch::hole || branch.inside)
-      cross_material(state, thickness, qop_squared, options.mass, branch.navigator.sense);
-    branch.choice = Branch::search;
+    const Int choices = from_lanes<int>([&](int lane) { return searches_[lane].now.choice; });
+    const Matches matches =
+        match_hits(context_, flights_, index, layer, depth, noise, visiting && choices != int{Progress::hole});
+    Int hits = -1;
+    const Mask in_material = lanes_where(visiting, [&](int lane) {
+      const int hit = searches_[lane].pick(options, matches, flights_, lane);
+      set_lane(hits, lane, hit);
+      return hit >= 0 || searches_[lane].now.inside;
+    });
+    take(hits, matches, noise);
+    cross_material(state, thickness, expected, options.mass, sense_, choose<Real>(in_material, 1, 0));
   }
 
-  /// Updates the state with the chosen hit, then with each other match that is on a module of its own and still fits.
-  LORENTZ_INLINE void take(Branch& branch, int choice, Matches matches, float noise, int capacity) {
-    const int first = branch.size;
-    for (int hit = choice; hit >= 0 && branch.size < capacity; hit = matches.hits[0], matches.pop()) {
-      const Spacepoint point = context_.hits.points[hit];
-      bool taken = false;
-      for (int i = first; i < branch.size; ++i) taken = taken || context_.hits.points[hits_[i]].module == point.module;
-      if (taken) continue;
-      const Residual residual = context_.residual(Probe(branch.state, branch.field), point, noise);
-      const float score = context_.score(residual, point);
-      if (branch.size > first && score < 0) continue;
+  /// Updates the states with the chosen hits, then with each other match that still fits.
+  LORENTZ_INLINE void take(Int hits, Matches matches, Real noise) {
+    const Real radius = transverse(flights_.state.position);
+    for (Mask taking = hits >= 0; any(taking);) {
+      const Residual<Real> residual = context_.residual(flights_, max(hits, 0), noise);
+      const Real score = context_.score(residual, radius);
+      const Mask taken = lanes_where(taking, [&](int lane) {
+        const bool on_disc = searches_[lane].now.layer >= context_.geometry.cylinders;
+        return searches_[lane].take(lane_of(hits, lane), lane_of(score, lane), [&](int hit) {
+          const Spacepoint& point = context_.hits.points[hit];
+          return static_cast<float>(sense_) *
+                 (on_disc ? point.position.z * lane_of(flights_.state.direction.z, lane) : point.radius);
+        });
+      });
+      if (any(taken)) residual.update(flights_.state, taken);
 
-      // Keep the layer's hits in the order met.
-      const auto depth = [&](const Spacepoint& p) {
-        const bool on_disc = branch.layer >= context_.geometry.cylinders;
-        return static_cast<float>(branch.navigator.sense) *
-               (on_disc ? p.position.z * branch.state.direction.z : p.radius);
-      };
-      int place = branch.size++;
-      for (; place > first && depth(context_.hits.points[hits_[place - 1]]) > depth(point); --place) {
-        hits_[place] = hits_[place - 1];
+      for (Mask seeking = taking; any(seeking);) {
+        hits = choose(seeking, matches.pop(seeking), hits);
+        seeking = lanes_where(seeking && hits >= 0,
+                              [&](int lane) { return !searches_[lane].may_take(context_.hits, lane_of(hits, lane)); });
       }
-      hits_[place] = hit;
-      residual.update(branch.state);
-      branch.score += score;
-
-      // A runner-up that turns out to be an overlap needs no branch of its own.
-      if (stacked_ > 0 && stack_[stacked_ - 1].choice == hit && stack_[stacked_ - 1].steps == branch.steps) --stacked_;
+      taking = taking && hits >= 0;
     }
-    branch.holes_in_a_row = 0;
   }
 
   const FindContext& context_;
-  union {  // left uninitialised
-    Branch stack_[stack_capacity];
-  };
-  int stacked_ = 0;
-  int hits_[max_track_size];  // of the branch in hand; a stacked branch shares the first `size` of them
-  float lead_[max_steps];     // the best score after each number of layers
+  Sense sense_;
+  Trail* trails_;
+  FlightOf<Real> flights_{};
+  Search searches_[lane_count];
 };
 
 }  // namespace lorentz::tracking::detail

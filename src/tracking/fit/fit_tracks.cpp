@@ -1,7 +1,8 @@
 #include "lorentz/core/error.hpp"
 #include "lorentz/tracking/stages.hpp"
 
-#include "core/parallel.hpp"
+#include "core/warp.hpp"
+#include "tracking/hits_check.hpp"
 #include "tracking/candidate_check.hpp"
 #include "tracking/fit/fitter.hpp"
 
@@ -24,24 +25,32 @@ FittedTracks enqueue(const ExecutionSpace& space, const GeometryView& geometry, 
       space, "lorentz::tracking::place_track_hits", candidates.extent, track_hits.extent,
       KOKKOS_LAMBDA(int i) { return clamp(candidates[i].size, 0, max_track_size); },
       KOKKOS_LAMBDA(int i, int first) { tracks(i).first_hit = first; });
-  for_each<HeavyPolicy>(
-      space, "lorentz::tracking::fit_tracks", candidates.extent, KOKKOS_LAMBDA(int i) {
-        const Candidate& candidate = candidates[i];
+  for_each_batch<HeavyPolicy>(
+      space, "lorentz::tracking::fit_tracks", candidates.extent, KOKKOS_LAMBDA(int first, int count) {
+        if (track_hits.extent.overflowed()) return;
+        const Spacepoint* points = hits.points.items.data();
+        detail::FitJob jobs[batch_size];
         const Warp warp;
-        const bool usable = check.passes(candidate, i, hits.points.size());
-        warp.rejoin();
-        if (track_hits.extent.overflowed() || !usable) return;
-        Track track{.first_hit = candidate.size > 0 ? tracks(i).first_hit : 0, .hit_count = candidate.size};
-        Parameters* smoothed = options.smoothed_states ? states.data() + track.first_hit : nullptr;
-        detail::Fitter fitter(geometry, hits.points, options, candidate, predicted.data() + track.first_hit, smoothed);
-        fitter.fit(track);
-        const bool fitted = track.status == FitStatus::ok;
-        for (int k = 0; k < candidate.size; ++k) {
-          track_hits[track.first_hit + k] = {hits.measurements[candidate.hits[k]].source,
-                                             fitted && fitter.is_outlier(k)};
-          if (smoothed != nullptr && !fitted) smoothed[k] = {};
+        for (int task = 0; task < count; ++task) {
+          const Candidate& candidate = candidates[first + task];
+          detail::FitJob& job = jobs[task];
+          job.list.size = 0;
+          if (!check.passes(candidate, first + task, hits.points.size())) continue;
+          job.track.first_hit = candidate.size > 0 ? tracks(first + task).first_hit : 0;
+          job.predicted = predicted.data() + job.track.first_hit;
+          job.states = options.smoothed_states ? states.data() + job.track.first_hit : nullptr;
+          job.prepare(geometry, points, candidate, options.mass);
         }
-        tracks(i) = track;
+        warp.rejoin();
+        detail::run_passes(geometry, points, options, jobs, count);
+        warp.rejoin();
+        for (int task = 0; task < count; ++task) {
+          detail::FitJob& job = jobs[task];
+          job.conclude();
+          tracks(first + task) = job.track;
+          for (int k = 0; k < job.list.size; ++k)
+            track_hits[job.track.first_hit + k] = {hits.measurements[job.list.hits[k]].source, job.is_outlier(k)};
+        }
       });
   return {{tracks, candidates.extent}, track_hits, {states, options.smoothed_states ? track_hits.extent : Extent{}}};
 }
@@ -52,6 +61,7 @@ FittedTracks fit_tracks(const ExecutionSpace& space, const Detector& detector, c
                         const List<const Candidate>& candidates, Workspace& workspace, const FitOptions& options) {
   require(options.outlier_chi2 > 0 && options.mass >= 0,
           "the fit needs a positive outlier_chi2 and a mass that is not negative");
+  detail::require_sound(space, detector.view(), hits, workspace);
   return workspace.complete(space,
                             [&] { return enqueue(space, detector.view(), hits, candidates, workspace, options); });
 }

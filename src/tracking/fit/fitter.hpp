@@ -1,229 +1,178 @@
 #pragma once
 
-#include "lorentz/tracking/stages.hpp"
-
-#include "core/warp.hpp"
 #include "tracking/fit/combine.hpp"
-#include "tracking/fit/parameters.hpp"
-#include "tracking/kalman/estimate.hpp"
+#include "tracking/fit/job.hpp"
+#include "tracking/kalman/flight.hpp"
 
 namespace lorentz::tracking::detail {
 
-/// Fits one candidate. A filter run inwards gives the perigee and the chi2. If that chi2 is suspect, or states are
-/// wanted, a second filter runs outwards; the two predictions at a hit make up the fit without it.
+/// Runs one pass of a job in each lane: through its hits, and through the layers between them that have none.
 class Fitter {
  public:
-  /// `predicted` and `states` have a place for each hit of the candidate; `states` may be null.
-  LORENTZ_INLINE Fitter(const GeometryView& geometry, const List<const Spacepoint>& points, const FitOptions& options,
-                        const Candidate& candidate, TrackState* predicted, Parameters* states)
-      : geometry_(geometry),
-        points_(points),
-        options_(options),
-        candidate_(candidate),
-        predicted_(predicted),
-        states_(states) {}
+  LORENTZ_INLINE Fitter(const GeometryView& geometry, const Spacepoint* points, const FitOptions& options, Pass pass)
+      : geometry_(geometry), points_(points), options_(options), pass_(pass), sense_(pass == Pass::fit ? inwards : outwards) {}
 
-  /// Fills all of the track but its range of hits.
-  LORENTZ_INLINE void fit(Track& track) {
-    track.status = FitStatus::too_few_hits;
-    const lorentz::detail::Warp warp;
-    const int layers = layers_with_hits();
-    warp.rejoin();
-    if (layers < 3) return;
-    track.status = FitStatus::diverged;
-    start_ = estimate_momentum(geometry_, point(0), point(middle_hit()), point(size() - 1));
-    start_.variance = 4 * start_.variance + square(0.04F * start_.qop);  // for what three hits leave out
-    if (candidate_.qop != 0) start_.qop = candidate_.qop;
-
-    // One loop for both filters, so that the kernel holds one copy of them.
-    Parameters perigee;
-    float chi2 = 0;
-    for (Step step = Step::filter_inwards; step != Step::done;) {
-      filter(step == Step::filter_inwards ? inwards : outwards);
-      if (step == Step::filter_inwards) {
-        perigee = reach_perigee();
-        chi2 = chi2_;
-        step = after_inwards(perigee);
-      } else {
-        step = after_outwards();
-      }
-    }
-    if (!is_sound(perigee) || !is_finite(chi2) || chi2 < 0) return;
-    for (int k = 0; states_ != nullptr && k < size(); ++k) {
-      if (!is_sound(states_[k])) return;
-    }
-    track.perigee = perigee;
-    track.chi2 = chi2;
-    track.ndf = ndf();
-    track.outlier_count = static_cast<std::int16_t>(outlier_count_);
-    track.status = FitStatus::ok;
+  LORENTZ_INLINE void start(int lane, FitJob& job) {
+    constexpr float inflation = 25;  // enough to forget the start, and little enough for single precision
+    const HitList& list = job.list;
+    const int k = sense_ == inwards ? list.size - 1 : 0;
+    const int run = list.run_from(k, sense_);
+    const TrackState state = pass_ == Pass::fit && job.strips != 0
+                                 ? job.predicted[k]
+                                 : estimate_state(geometry_, points_[list.hits[k]], points_[list.hits[k + sense_ * run]],
+                                                  sense_, job.start, options_.mass, inflation);
+    jobs_[lane] = &job;
+    insert(flights_, lane, start_flight(geometry_, state, list.layers[k], sense_));
+    insert(tallies_, lane, {k, sense_ == inwards ? -1 - perigee_steps : list.size, list.layers[k], 1 / static_cast<float>(run), square(job.start.qop)});
   }
 
-  [[nodiscard]] LORENTZ_INLINE bool is_outlier(int k) const { return (outliers_ >> k & 1U) != 0; }
+  /// Goes to the next hit, to a layer before it, or towards the perigee. Returns the lanes that have more to do.
+  LORENTZ_INLINE Mask step(Mask busy) {
+    Tally<Real>& tally = tallies_;
+    StateOf<Real>& state = flights_.state;
+    const Mask to_hit = busy && tally.next >= 0;
+    Int index = 0;
+    Int target = -1;
+    const Mask measured = lanes_where(to_hit, [&](int lane) {
+      const int k = lane_of(tally.next, lane);
+      set_lane(index, lane, jobs_[lane]->list.hits[k]);
+      set_lane(target, lane, jobs_[lane]->list.layers[k]);
+      return !jobs_[lane]->is_outlier(k);
+    });
+    const HitOf<Real> hit = hit_of(geometry_, points_, index);
+    Vector3<Real> aim = hit.position;
+    if (any(hit.reach > 0)) aim = aim + place_on_strip(hit, state, flights_.field) * hit.axis_v;
+    const HelixOf<Real> helix = helix_of(state, flights_.field);
+    Real path = path_to(state, flights_.field, aim);
+    if (any(busy && !to_hit)) path = choose(to_hit, path, helix.path_to_perigee() * helix.secant());
+
+    const Mask leaving = busy && target != tally.layer;
+    const Int empty = empty_layer_before(helix, target, path, leaving);
+    fly(geometry_, flights_, path, busy, tally.qop_squared, options_.mass, sense_);
+    const Mask arrived = busy && empty < 0;
+    const Mask at_hit = to_hit && arrived;
+    tally.layer = choose(arrived, target, tally.layer);
+    tally.holes += choose<Int>(to_hit && !arrived, 1, 0);
+    flights_.navigator.pass(geometry_, target, at_hit);
+
+    // The hits of a layer share its material. Both filters meet on the outer side of a hit's share.
+    for_lanes(at_hit, [&](int lane) {
+      const int k = lane_of(tally.next, lane);
+      if (lane_of(leaving, lane)) set_lane(tally.share, lane, 1 / static_cast<float>(jobs_[lane]->list.run_from(k, sense_)));
+      if (pass_ == Pass::fit) jobs_[lane]->predicted[k] = extract(state, lane);
+    });
+    scatter(max(choose(arrived, target, empty), 0), choose(at_hit, tally.share, choose<Real>(empty >= 0, 1, 0)));
+    if (pass_ == Pass::smooth && any(at_hit)) smooth(hit, index, at_hit, measured);
+    if (any(at_hit && measured)) {
+      const Residual<Real> residual(state, flights_.field, hit);
+      tally.chi2 += choose<Real>(at_hit && measured, residual.chi2(), 0);
+      residual.update(state, at_hit && measured);
+    }
+    tally.next += choose<Int>(arrived, int{sense_}, 0);
+    return busy && tally.next != tally.end;
+  }
+
+  LORENTZ_INLINE void finish(int lane) {
+    FitJob& job = *jobs_[lane];
+    const Tally<float> tally = extract(tallies_, lane);
+    const Flight flight = extract(flights_, lane);
+    if (pass_ == Pass::smooth) return job.after_smoothing(options_, tally.worst_hit, tally.worst_chi2);
+    if (pass_ == Pass::scout) return job.after_scout(flight.state);
+    job.track.perigee = perigee_parameters(flight.state, flight.field);
+    job.track.chi2 = tally.chi2;
+    job.track.hole_count = static_cast<std::uint8_t>(tally.holes);
+    job.after_fit(options_);
+  }
 
  private:
-  enum class Step : std::uint8_t { filter_inwards, filter_outwards, done };
+  static constexpr int perigee_steps = 2;  // the helix that predicts the path there is only approximate
 
-  LORENTZ_INLINE Step after_inwards(const Parameters& perigee) {
-    // Material is crossed at the starting momentum, which must therefore be about right.
-    const float qop = perigee.values[Parameter::qop];
-    if (square(qop - start_.qop) > square(0.15F * qop) + 4 * perigee.covariance(4, 4) && restarts_++ < 2) {
-      start_.qop = qop;
-      return Step::filter_inwards;
-    }
-    const bool suspect = chi2_ > max(options_.outlier_chi2, static_cast<float>(ndf()) + 0.6F * options_.outlier_chi2);
-    // With four hits there is no telling which is wrong.
-    may_reject_ = suspect && outlier_count_ < options_.max_outliers && size() - outlier_count_ > 4;
-    return may_reject_ || states_ != nullptr ? Step::filter_outwards : Step::done;
-  }
+  template <class R>
+  struct Tally {
+    IntOf<R> next = 0, end = 0;  // places in the list of hits; below 0, steps to the perigee
+    IntOf<R> layer = 0;          // of the last hit
+    R share = 0;                 // of that layer's material, for each of its hits
+    R qop_squared = 0;
+    R chi2 = 0, worst_chi2 = 0;
+    IntOf<R> worst_hit = 0, holes = 0;
+  };
 
-  LORENTZ_INLINE Step after_outwards() {
-    if (!may_reject_ || !(worst_chi2_ > options_.outlier_chi2)) return Step::done;
-    outliers_ |= 1U << worst_hit_;
-    ++outlier_count_;
-    return Step::filter_inwards;
-  }
-
-  [[nodiscard]] LORENTZ_INLINE int ndf() const { return 2 * (size() - outlier_count_) - 5; }
-  [[nodiscard]] LORENTZ_INLINE int size() const { return candidate_.size; }
-  [[nodiscard]] LORENTZ_INLINE const Spacepoint& point(int k) const { return points_[candidate_.hits[k]]; }
-  [[nodiscard]] LORENTZ_INLINE bool on_layer(int k, int layer) const {
-    return k >= 0 && k < size() && point(k).layer == layer;
-  }
-
-  [[nodiscard]] LORENTZ_INLINE int layers_with_hits() const {
-    int count = 0;
-    for (int k = 0; k < size(); ++k) count += on_layer(k - 1, point(k).layer) ? 0 : 1;
-    return count;
-  }
-
-  /// A hit near the middle, on neither the first layer nor the last.
-  [[nodiscard]] LORENTZ_INLINE int middle_hit() const {
-    int k = size() / 2;
-    while (k < size() - 2 && point(k).layer == point(0).layer) ++k;
-    while (k > 1 && point(k).layer == point(size() - 1).layer) --k;
-    return k;
-  }
-
-  LORENTZ_INLINE void scatter(bool is_disc, float material, Sense sense, float share = 1) {
-    const float thickness =
-        geometry_.thickness(material, is_disc, obliquity(is_disc, state_.position, state_.direction));
-    cross_material(state_, thickness, square(start_.qop), options_.mass, sense, share);
-  }
-
-  /// Runs through the hits, and through the layers between them that have none.
-  LORENTZ_INLINE void filter(Sense sense) {
-    constexpr float inflation = 25;  // enough to forget the start, and little enough for single precision
-    int k = sense == inwards ? size() - 1 : 0;
-    int other = k;
-    while (on_layer(other + sense, point(k).layer)) other += sense;
-    state_ = estimate_state(geometry_, point(k), point(other + sense), sense, start_, inflation);
-    field_ = geometry_.field.at(state_.position);
-    chi2_ = 0;
-    worst_chi2_ = 0;
-
-    int layer_index = point(k).layer;
-    float share = 1 / static_cast<float>(1 + sense * (other - k));
-    navigator_ = Navigator(geometry_, layer_index, state_.position, state_.direction.z > 0, sense);
-    while (k >= 0 && k < size()) {
-      const Spacepoint hit = point(k);
-      float path = path_to(state_, field_, hit.position);
-      const bool new_layer = hit.layer != layer_index;
-      const int empty = new_layer ? empty_layer_before(hit.layer, path) : -1;
-      propagate(state_, field_, geometry_.field, path);
-      if (new_layer && empty < 0) {
-        layer_index = hit.layer;
-        int count = 1;
-        while (on_layer(k + sense * count, layer_index)) ++count;
-        share = 1 / static_cast<float>(count);
-        navigator_ = Navigator(geometry_, layer_index, hit.position, state_.direction.z > 0, sense);
-      }
-
-      // The hits of a layer share its material. Both filters meet on the outer side of a hit's share.
-      if (empty < 0 && sense == inwards) predicted_[k] = state_;
-      const Layer& layer = geometry_.layers[empty < 0 ? layer_index : empty];
-      scatter(layer.is_disc, layer.material, sense, empty < 0 ? share : 1);
-      if (empty < 0 && sense == outwards) smooth(k, hit);
-      if (empty < 0 && !is_outlier(k)) {
-        const Residual residual(Probe(state_, field_), hit, geometry_.sensors[hit.module]);
-        chi2_ += residual.chi2();
-        residual.update(state_);
-      }
-      k += empty < 0 ? sense : 0;
-    }
+  LORENTZ_INLINE void scatter(Int layer, Real share) {
+    StateOf<Real>& state = flights_.state;
+    const Mask is_disc = layer >= geometry_.cylinders;
+    const Real thickness = geometry_.thickness(row_of(geometry_.layers, layer)(&Layer::material), is_disc,
+                                               obliquity(is_disc, state.position, state.direction));
+    cross_material(state, thickness, tallies_.qop_squared, options_.mass, sense_, share);
   }
 
   /// The next layer that the track crosses short of `path` and of the target layer, or -1. If there is one, `path`
   /// becomes the path to it.
-  LORENTZ_INLINE int empty_layer_before(int target, float& path) {
-    const Helix helix = helix_of(state_, field_);
-    const float secant = std::sqrt(1 + square(helix.cot_theta));
-    Crossing crossing;
-    bool before = true;
-    while (before && !crossing.inside) {
-      crossing = navigator_.next(geometry_, helix, 0);
-      before = crossing.layer >= 0 && crossing.layer != target && std::fabs(crossing.path * secant) < std::fabs(path);
+  LORENTZ_INLINE Int empty_layer_before(const HelixOf<Real>& helix, Int target, Real& path, Mask seeking) {
+    const Real secant = helix.secant();
+    const Real whole = fabs(path);
+    Int empty = -1;
+    while (any(seeking)) {
+      NavigatorOf<Real> ahead = flights_.navigator;
+      const CrossingOf<Real> crossing = ahead.next(geometry_, helix, seeking, 0);
+      const Real distance = static_cast<float>(sense_) * crossing.path * secant;
+      const Mask before = crossing.layer >= 0 && crossing.layer != target && distance < whole;
+      // It must not run past a layer beyond the target, which it will look for again from there.
+      flights_.navigator = choose(before || (seeking && crossing.layer == target), ahead, flights_.navigator);
+      const Mask found = before && crossing.inside && distance > 0;
+      empty = choose(found, crossing.layer, empty);
+      path = choose(found, crossing.path * secant, path);
+      seeking = before && !found;
     }
-    if (before) path = crossing.path * secant;
-    return before ? crossing.layer : -1;
+    return empty;
   }
 
-  LORENTZ_INLINE void smooth(int k, const Spacepoint& hit) {
-    const Sensor& sensor = geometry_.sensors[hit.module];
-    TrackState smoothed = combine(state_, predicted_[k], field_);
-    if (!is_outlier(k)) {
-      const Residual residual(Probe(smoothed, field_), hit, sensor);
-      if (residual.chi2() > worst_chi2_) {
-        worst_chi2_ = residual.chi2();
-        worst_hit_ = k;
-      }
-      if (states_ != nullptr) residual.update(smoothed);
-    }
-    if (states_ == nullptr) return;
-    const Vec3 normal = cross(sensor.axis_u, sensor.axis_v);
-    const float path = dot(sensor.centre - smoothed.position, normal) / dot(smoothed.direction, normal);
-    transport_covariance(smoothed.covariance, helix_step(smoothed, field_, path));
-    states_[k] = module_parameters(smoothed, field_, sensor);
-  }
+  LORENTZ_INLINE void smooth(const HitOf<Real>& hit, Int index, Mask at_hit, Mask measured) {
+    StateOf<Real> other = flights_.state;
+    for_lanes(at_hit, [&](int lane) { insert(other, lane, jobs_[lane]->predicted[lane_of(tallies_.next, lane)]); });
+    StateOf<Real> smoothed = combine(flights_.state, other, flights_.field);
+    const Residual<Real> residual(smoothed, flights_.field, hit);
+    const Mask worse = at_hit && measured && residual.chi2() > tallies_.worst_chi2;
+    tallies_.worst_chi2 = choose(worse, residual.chi2(), tallies_.worst_chi2);
+    tallies_.worst_hit = choose(worse, tallies_.next, tallies_.worst_hit);
+    if (!options_.smoothed_states) return;
 
-  /// Takes the inward filter's state on through any layers with no hit and the beam pipe.
-  LORENTZ_INLINE Parameters reach_perigee() {
-    constexpr int corrections = 2;  // the helix that predicts the path is only approximate
-    bool outside_pipe = geometry_.beam_pipe.material > 0;
-    for (int arrivals = 0; arrivals < corrections;) {
-      const Helix helix = helix_of(state_, field_);
-      const float secant = std::sqrt(1 + square(helix.cot_theta));
-      float path = helix.path_to_perigee() * secant;
-      const int empty = arrivals == 0 ? empty_layer_before(-1, path) : -1;
-      const float to_pipe = outside_pipe && empty < 0 ? helix.path_to_radius(geometry_.beam_pipe.radius) : unreachable;
-      const bool at_pipe = to_pipe < 0;
-      propagate(state_, field_, geometry_.field, at_pipe ? to_pipe * secant : path);
-      if (empty >= 0 || at_pipe) {
-        scatter(!at_pipe && geometry_.layers[empty].is_disc,
-                at_pipe ? geometry_.beam_pipe.material : geometry_.layers[empty].material, inwards);
-      } else {
-        ++arrivals;
-      }
-      outside_pipe = outside_pipe && empty >= 0;
-    }
-    return perigee_parameters(state_, field_);
+    residual.update(smoothed, measured);
+    const Vector3<Real> normal = cross(hit.axis_u, hit.axis_v);
+    const Real path = dot(hit.position - smoothed.position, normal) / dot(smoothed.direction, normal);
+    transport_covariance(smoothed.covariance, helix_step(smoothed, flights_.field, path));
+    for_lanes(at_hit, [&](int lane) {
+      jobs_[lane]->states[lane_of(tallies_.next, lane)] = module_parameters(
+          extract(smoothed, lane), extract(flights_.field, lane), geometry_.sensors[points_[lane_of(index, lane)].module]);
+    });
   }
 
   const GeometryView& geometry_;
-  const List<const Spacepoint>& points_;
+  const Spacepoint* points_;
   const FitOptions& options_;
-  const Candidate& candidate_;
-  TrackState* predicted_;
-  Parameters* states_;
-
-  Momentum start_;
-  std::uint32_t outliers_ = 0;  // a bit for each hit
-  TrackState state_;
-  Vec3 field_;
-  Navigator navigator_;
-  float chi2_ = 0, worst_chi2_ = 0;
-  int worst_hit_ = 0, outlier_count_ = 0, restarts_ = 0;
-  bool may_reject_ = false;
+  Pass pass_;
+  Sense sense_;
+  FitJob* jobs_[lane_count] = {};
+  FlightOf<Real> flights_{};
+  Tally<Real> tallies_{};
 };
+
+/// Takes jobs through all their passes.
+LORENTZ_INLINE void run_passes(const GeometryView& geometry, const Spacepoint* points, const FitOptions& options,
+                               FitJob* jobs, int count) {
+  // One loop for all passes, so that the kernel holds one copy of the filter.
+  Pass pass = Pass::scout;
+  for (bool more = true; more; pass = pass == Pass::fit ? Pass::smooth : Pass::fit) {
+    Fitter fitter(geometry, points, options, pass);
+    run_in_lockstep(
+        count,
+        [&](int task, int lane) {
+          if (jobs[task].pass == pass) fitter.start(lane, jobs[task]);
+          return jobs[task].pass == pass;
+        },
+        [&](Mask busy) { return fitter.step(busy); }, [&](int /*task*/, int lane) { fitter.finish(lane); });
+    more = false;
+    for (int task = 0; task < count; ++task) more = more || jobs[task].pass != Pass::done;
+  }
+}
 
 }  // namespace lorentz::tracking::detail

@@ -25,7 +25,7 @@ LORENTZ_INLINE float scattering_at(const GeometryView& geometry, const Spacepoin
 
 /// The momentum from the kink between the two chords through three hits, in the order of flight.
 LORENTZ_INLINE Momentum estimate_momentum(const GeometryView& geometry, const Spacepoint& first,
-                                          const Spacepoint& middle, const Spacepoint& last) {
+                                          const Spacepoint& middle, const Spacepoint& last, float mass) {
   const Vec3 before = middle.position - first.position;
   const Vec3 after = last.position - middle.position;
   const float per_before = 1 / norm(before);
@@ -39,19 +39,19 @@ LORENTZ_INLINE Momentum estimate_momentum(const GeometryView& geometry, const Sp
   const float qop = dot(kink, aside) * per_bend;
 
   const auto variance = [&](const Spacepoint& point) {
-    return projected_covariance(point, geometry.sensors[point.module], aside, aside)(0, 0);
+    return projected_covariance(hit_of(geometry, &point, 0), aside, aside)(0, 0);
   };
   const float measured = variance(first) * square(per_before) + variance(middle) * square(per_before + per_after) +
                          variance(last) * square(per_after);
   const float scattered =
-      scattering_at(geometry, middle, direction, square(qop) + measured * square(per_bend), pion_mass);
+      scattering_at(geometry, middle, direction, square(qop) + measured * square(per_bend), mass);
   return {qop, (measured + scattered) * square(per_bend)};
 }
 
 /// The state at a hit, of a track of known momentum that also goes through another hit, which lies `towards` from it.
 /// Its covariance has no correlations between position, direction and momentum, and is multiplied by `inflation`.
 LORENTZ_INLINE TrackState estimate_state(const GeometryView& geometry, const Spacepoint& at, const Spacepoint& other,
-                                         Sense towards, Momentum momentum, float inflation) {
+                                         Sense towards, Momentum momentum, float mass, float inflation) {
   const Vec3 chord = other.position - at.position;
   const float length = norm(chord);
   const Vec3 field = geometry.field.at(at.position + (1.0F / 3) * chord);
@@ -68,10 +68,10 @@ LORENTZ_INLINE TrackState estimate_state(const GeometryView& geometry, const Spa
   state.position = at.position;
 
   const Vec3 axis_v = state.axis_v();
-  const Symmetric<2> here = projected_covariance(at, geometry.sensors[at.module], state.axis_u, axis_v);
-  const Symmetric<2> both = here + projected_covariance(other, geometry.sensors[other.module], state.axis_u, axis_v);
+  const Symmetric<2> here = projected_covariance(hit_of(geometry, &at, 0), state.axis_u, axis_v);
+  const Symmetric<2> both = here + projected_covariance(hit_of(geometry, &other, 0), state.axis_u, axis_v);
   const Vec3 bend = (length / 2) * bending(state.direction, field);
-  const float scattering = scattering_at(geometry, at, state.direction, momentum.qop_squared(), pion_mass);
+  const float scattering = scattering_at(geometry, at, state.direction, momentum.qop_squared(), mass);
   Symmetric<5>& c = state.covariance;
   c(0, 0) = here(0, 0);
   c(0, 1) = here(0, 1);

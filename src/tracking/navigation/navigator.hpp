@@ -9,85 +9,98 @@ namespace lorentz::tracking::detail {
 /// Along the flight or against it.
 enum Sense : std::int8_t { inwards = -1, outwards = 1 };
 
-struct Crossing {
-  int layer = -1;  ///< -1: there are no more
-  float path = 0;
-  bool inside = false;  ///< well clear of the layer's edges, so that a hit is to be expected
+template <class R>
+struct CrossingOf {
+  IntOf<R> layer = -1;  ///< -1: there are no more
+  R path = 0;
+  MaskOf<R> inside = false;  ///< well clear of the layer's edges, so that a hit is to be expected
 };
+using Crossing = CrossingOf<float>;
+
+/// The first of some layers or shells, which are in order, that lies beyond a position.
+template <class Surface>
+LORENTZ_INLINE int first_above(const Surface* surfaces, int begin, int end, float position) {
+  while (begin < end) {
+    const int middle = (begin + end) / 2;
+    const bool above = surfaces[middle].position > position;
+    begin = above ? begin : middle + 1;
+    end = above ? middle : end;
+  }
+  return begin;
+}
 
 /// Walks through the layers that a track crosses. It merges the cylinders, by radius, with the discs, by z, so that it
 /// looks at each layer once, and it stops where the track turns back towards the beam.
-struct Navigator {
-  std::int16_t cylinder = 0, disc = 0;  ///< the next of each to look at
-  Sense sense = outwards;
-  std::int8_t disc_step = 1;
+template <class R>
+struct NavigatorOf {
+  IntOf<R> cylinder = 0, disc = 0;  ///< the next of each to look at
+  IntOf<R> sense = 1, disc_step = 1;
 
-  Navigator() = default;
+  NavigatorOf() = default;
 
-  /// Starts at a point of a layer, which is then behind it.
-  LORENTZ_INLINE Navigator(const GeometryView& geometry, int layer, Vec3 point, bool towards_positive_z, Sense way)
-      : sense(way), disc_step(static_cast<std::int8_t>(towards_positive_z ? way : -way)) {
+  /// Starts at a point of a layer, which is then behind it. For one lane.
+  LORENTZ_INLINE NavigatorOf(const GeometryView& geometry, int layer, Vec3 point, bool towards_positive_z, Sense way)
+      : sense(way), disc_step(towards_positive_z ? int{way} : -way) {
     const bool on_disc = layer >= geometry.cylinders;
-    const int above = on_disc ? first_above(geometry, 0, geometry.cylinders, transverse(point))
-                              : first_above(geometry, geometry.cylinders, geometry.layer_count, point.z);
-    cylinder = static_cast<std::int16_t>(on_disc ? above - (sense < 0 ? 1 : 0) : layer + sense);
-    disc = static_cast<std::int16_t>(on_disc ? layer + disc_step : above - (disc_step < 0 ? 1 : 0));
+    const int above = on_disc ? first_above(geometry.layers, 0, geometry.cylinders, transverse(point))
+                              : first_above(geometry.layers, geometry.cylinders, geometry.layer_count, point.z);
+    cylinder = above - (sense < 0 ? 1 : 0);
+    disc = above - (disc_step < 0 ? 1 : 0);
+    pass(geometry, layer, true);
+  }
+
+  /// Puts a layer behind it.
+  LORENTZ_INLINE void pass(const GeometryView& geometry, IntOf<R> layer, MaskOf<R> passing) {
+    cylinder = choose(passing && layer < geometry.cylinders, layer + sense, cylinder);
+    disc = choose(passing && layer >= geometry.cylinders, layer + disc_step, disc);
   }
 
   /// The next layer that the helix crosses, or passes within `margin` times the path of.
-  LORENTZ_INLINE Crossing next(const GeometryView& geometry, const Helix& helix, float margin = 0.02F) {
+  LORENTZ_INLINE CrossingOf<R> next(const GeometryView& geometry, const HelixOf<R>& helix, MaskOf<R> wanted = true,
+                                    float margin = 0.02F) {
+    using I = IntOf<R>;
     constexpr float max_turn = 1.6F;
-    const auto way = static_cast<float>(sense);
+    const R way = to_real(sense);
     // Inwards, the path ends at the beam.
-    const float reach =
-        min(max_turn / max(std::fabs(helix.curvature), 1e-9F), sense == inwards ? 1.2F * helix.outward() : 1e9F);
-    const float per_cot = 1 / helix.cot_theta;
+    const R reach =
+        min(max_turn / max(fabs(helix.curvature), 1e-9F), choose<R>(sense < 0, 1.2F * helix.outward(), 1e9F));
+    const R per_cot = 1 / helix.cot_theta;
     // A track that is nearly across the beam may have changed its mind about z; it meets no disc.
-    const bool heads_on = helix.cot_theta * static_cast<float>(disc_step) * way > 0;
-    const auto path_to_cylinder = [&] {
-      return cylinder >= 0 && cylinder < geometry.cylinders ? helix.path_to_radius(geometry.layers[cylinder].position)
-                                                            : unreachable;
+    const MaskOf<R> heads_on = helix.cot_theta * to_real(disc_step) * way > 0;
+    const auto position_of = [&](I layer) LORENTZ_INLINE_LAMBDA {
+      return row_of(geometry.layers, clamp(layer, 0, geometry.layer_count - 1))(&Layer::position);
+    };
+    const auto distance_to_cylinder = [&]() LORENTZ_INLINE_LAMBDA {
+      const R path = helix.path_to_radius(position_of(cylinder));
+      return choose<R>(cylinder >= 0 && cylinder < geometry.cylinders && path != unreachable, way * path, float{unreachable});
     };
 
     // One loop with one way out, so that a warp's threads leave it together.
-    Crossing crossing;
-    float to_cylinder = path_to_cylinder();
-    for (bool more = helix.outward() > 0; more;) {
-      const float limit = to_cylinder == unreachable ? unreachable : way * to_cylinder;
-      const bool discs_left = heads_on && disc >= geometry.cylinders && disc < geometry.layer_count;
-      const float to_disc =
-          discs_left ? (geometry.layers[disc].position - helix.position.z) * per_cot : way * unreachable;
-      const bool is_disc = way * to_disc < limit;
-      const float path = is_disc ? to_disc : to_cylinder;
-      more = (is_disc ? way * to_disc : limit) <= reach;
-      if (more) {
-        const int index = is_disc ? disc : cylinder;
-        const Layer& layer = geometry.layers[index];
-        const float along =
-            is_disc ? transverse(helix.after(path).position) : helix.position.z + path * helix.cot_theta;
-        const float slope = std::fabs(is_disc ? per_cot : helix.cot_theta);
-        const float slack = margin * std::fabs(path) * (is_disc ? 1 : 1 + slope) + layer.half_thickness * slope;
-        const float depth = min(along - layer.low, layer.high - along);
-        disc = static_cast<std::int16_t>(disc + (is_disc ? disc_step : 0));
-        cylinder = static_cast<std::int16_t>(cylinder + (is_disc ? 0 : sense));
-        more = !(depth > -slack);
-        if (!more) crossing = {index, path, depth > slack};
-        if (more && !is_disc) to_cylinder = path_to_cylinder();
-      }
+    CrossingOf<R> crossing;
+    R to_cylinder = distance_to_cylinder();
+    for (MaskOf<R> more = wanted && helix.outward() > 0; any(more);) {
+      const R to_disc = choose<R>(heads_on && disc >= geometry.cylinders && disc < geometry.layer_count,
+                                  way * (position_of(disc) - helix.position.z) * per_cot, float{unreachable});
+      const MaskOf<R> is_disc = to_disc < to_cylinder;
+      const R distance = choose(is_disc, to_disc, to_cylinder);
+      more = more && distance <= reach;
+      if (!any(more)) continue;
+      const I index = choose<I>(more, choose(is_disc, disc, cylinder), 0);
+      const auto layer = row_of(geometry.layers, index);
+      const R path = choose<R>(more, way * distance, 0);
+      const R along = choose(is_disc, transverse(helix.after(path).position), helix.position.z + path * helix.cot_theta);
+      const R slope = fabs(choose(is_disc, per_cot, helix.cot_theta));
+      const R slack = margin * fabs(path) * choose<R>(is_disc, 1, 1 + slope) + layer(&Layer::half_thickness) * slope;
+      const R depth = min(along - layer(&Layer::low), layer(&Layer::high) - along);
+      pass(geometry, index, more);
+      const MaskOf<R> found = more && depth > -slack;
+      crossing = choose(found, CrossingOf<R>{index, path, depth > slack}, crossing);
+      more = more && !found;
+      if (any(more && !is_disc)) to_cylinder = distance_to_cylinder();
     }
     return crossing;
   }
-
- private:
-  LORENTZ_INLINE static int first_above(const GeometryView& geometry, int begin, int end, float position) {
-    while (begin < end) {
-      const int middle = (begin + end) / 2;
-      const bool above = geometry.layers[middle].position > position;
-      begin = above ? begin : middle + 1;
-      end = above ? middle : end;
-    }
-    return begin;
-  }
 };
+using Navigator = NavigatorOf<float>;
 
 }  // namespace lorentz::tracking::detail

@@ -1,9 +1,9 @@
 #include "lorentz/core/error.hpp"
 #include "lorentz/tracking/stages.hpp"
 
-#include "core/queue.hpp"
 #include "tracking/candidate_check.hpp"
-#include "tracking/seeding/triplets.hpp"
+#include "tracking/hits_check.hpp"
+#include "tracking/seeding/triplet_fit.hpp"
 
 namespace lorentz::tracking {
 namespace {
@@ -11,61 +11,33 @@ namespace {
 using namespace detail;
 using namespace lorentz::detail;
 
-/// Threads that share one middle hit.
-constexpr int lanes = runs_on_host ? 1 : 4;
-constexpr int hits_per_slice = 400000;
-
-Span<const std::uint8_t> mark_used(const ExecutionSpace& space, const Hits& hits, const List<const Candidate>& known,
-                                   Workspace& workspace) {
-  const auto used = workspace.array<std::uint8_t>(space, "lorentz::tracking::used_hits", hits.points.capacity());
+/// Also clears the two keys of each hit.
+Nodes make_nodes(const ExecutionSpace& space, Vec3 beam, const Hits& hits, const List<const Candidate>& known,
+                 const Span<std::uint64_t>& keys, Workspace& workspace) {
+  const int capacity = hits.points.capacity();
+  const std::size_t stride = capacity + lane_count;  // a run's last lanes read beyond its end
+  float* all = workspace.array<float>(space, "lorentz::tracking::nodes", 4 * stride).data();
+  const Nodes nodes{all, all + stride, all + 2 * stride, all + 3 * stride};
+  for_each(
+      space, "lorentz::tracking::make_nodes", {capacity + lane_count}, KOKKOS_LAMBDA(int i) {
+        const Spacepoint point = i < hits.points.size() ? hits.points[i] : Spacepoint{};
+        nodes.x[i] = point.position.x - beam.x;
+        nodes.y[i] = point.position.y - beam.y;
+        nodes.z[i] = point.position.z;
+        nodes.radius[i] = point.radius;
+        if (i < capacity) keys(i) = keys(capacity + i) = 0;
+      });
+  if (known.capacity() == 0) return nodes;
   const CandidateCheck check(workspace);
-  clear(space, used);
   for_each<LightPolicy, hit_lanes>(
       space, "lorentz::tracking::mark_used_hits", known.extent, KOKKOS_LAMBDA(int i) {
-        check.for_each_hit(known[i / hit_lanes], i, hits.points.size(), [&](int hit) { used(hit) = 1; });
+        check.for_each_hit(known[i / hit_lanes], i, hits.points.size(), [&](int hit) { nodes.radius[hit] = NAN; });
       });
-  return used;
-}
-
-/// Finds the best confirmed triplet of every `slices`-th middle hit.
-void search(const ExecutionSpace& space, const GeometryView& geometry, const Hits& hits,
-            const Span<const std::uint8_t>& used, const SeedOptions& options, int slice, int slices,
-            const Span<std::uint64_t>& best, Workspace& workspace) {
-  const int capacity = hits.points.capacity();
-  const Queue<Doublet> doublets(space, workspace, "lorentz::tracking::doublets", "lorentz::tracking::doublet_counts",
-                                4 * capacity);
-  const Queue<Triplet> triplets(space, workspace, "lorentz::tracking::triplets", "lorentz::tracking::triplet_counts",
-                                capacity);
-  for_each<UnevenPolicy, lanes>(
-      space, "lorentz::tracking::find_doublets", {capacity / slices + 1}, KOKKOS_LAMBDA(int i) {
-        const int index = i / lanes * slices + slice;
-        if (index >= hits.points.size() || used(index) != 0) return;
-        const Spacepoint& middle = hits.points[index];
-        if (geometry.layers[middle.layer].pitch > options.max_pitch) return;
-        const float tesla = max(std::fabs(geometry.field.at(middle.position).z), 0.01F);
-        find_doublets<lanes>({geometry, hits, used, options, curvature_per_tesla * tesla}, index, i % lanes,
-                             [&](const Doublet& doublet) { doublets.push(i, doublet); });
-      });
-  for_each<UnevenPolicy>(
-      space, "lorentz::tracking::find_triplets", doublets.places(), KOKKOS_LAMBDA(int i) {
-        if (!doublets.holds(i)) return;
-        find_triplets(
-            {geometry, hits, used, options, doublets[i].curvature_at_1_gev}, doublets[i],
-            [&](int inner, float score, Curvature curvature) { triplets.push(i, {i, inner, score, curvature}); });
-      });
-  for_each<UnevenPolicy>(
-      space, "lorentz::tracking::confirm_triplets", triplets.places(), KOKKOS_LAMBDA(int i) {
-        if (!triplets.holds(i)) return;
-        const Triplet triplet = triplets[i];
-        const Doublet doublet = doublets[triplet.doublet];
-        const float score = confirm({geometry, hits, used, options, doublet.curvature_at_1_gev}, doublet, triplet);
-        if (score > options.min_score)
-          Kokkos::atomic_max(&best(doublet.middle), TripletKey::of(score, triplet.inner, doublet.outer).bits);
-      });
+  return nodes;
 }
 
 /// Whether two seeds with a hit in common run the same way.
-LORENTZ_INLINE bool same_particle(const Hits& hits, const Seed& a, const Seed& b) {
+LORENTZ_INLINE bool same_particle(const Hits& hits, Vec3 beam, const Seed& a, const Seed& b) {
   constexpr float max_eta_difference = 0.02F;
   constexpr float max_turn_difference = 0.03F;
   struct Shape {
@@ -74,8 +46,8 @@ LORENTZ_INLINE bool same_particle(const Hits& hits, const Seed& a, const Seed& b
   const auto shape_of = [&](const Seed& seed) {
     const Spacepoint& inner = hits.points[seed.inner];
     const Spacepoint& outer = hits.points[seed.outer];
-    const Pair pair = pair_of(inner.position, outer.position);
-    const float curvature = curvature_from_beam(pair, inner.position, inner.radius, outer.radius);
+    const Pair<float> pair(inner.position, outer.position);
+    const float curvature = pair.curvature_from_beam(inner.position - beam, inner.radius, outer.radius);
     return Shape{curvature, pair.rise / arc(pair.length, curvature), inner.radius};
   };
   const Shape first = shape_of(a);
@@ -86,7 +58,7 @@ LORENTZ_INLINE bool same_particle(const Hits& hits, const Seed& a, const Seed& b
 
 /// A particle gives a seed on each of its layers. Each hit goes to the seed that starts furthest in, and a seed that
 /// loses a hit to one of the same particle is dropped.
-void drop_duplicates(const ExecutionSpace& space, const Hits& hits, const Span<const std::uint64_t>& best,
+void drop_duplicates(const ExecutionSpace& space, const Hits& hits, Vec3 beam, const Span<const std::uint64_t>& best,
                      const Span<std::uint64_t>& claim, const List<Seed>& seeds, Workspace& workspace) {
   const auto kept = workspace.array<std::uint8_t>(space, "lorentz::tracking::kept_seeds", hits.points.capacity());
   const auto seed_at = KOKKOS_LAMBDA(int middle) {
@@ -108,7 +80,7 @@ void drop_duplicates(const ExecutionSpace& space, const Hits& hits, const Span<c
         const Seed seed = seed_at(i);
         for (const int hit : {seed.inner, seed.middle, seed.outer}) {
           const int owner = static_cast<int>(claim(hit) & max_event_size);
-          if (owner != i && same_particle(hits, seed_at(owner), seed)) return;
+          if (owner != i && same_particle(hits, beam, seed_at(owner), seed)) return;
         }
         kept(i) = 1;
       });
@@ -119,8 +91,8 @@ void drop_duplicates(const ExecutionSpace& space, const Hits& hits, const Span<c
 }
 
 void validate(const SeedOptions& options, const Geometry& geometry) {
-  require(options.min_pt > 0 && options.max_d0 >= 0 && options.max_z0 > 0 && options.max_chi2 > 0,
-          "seeding needs a positive min_pt, max_z0 and max_chi2, and a max_d0 that is not negative");
+  require(options.min_pt > 0 && options.max_d0 >= 0 && options.max_z0 > 0 && options.max_chi2 > 0 && options.mass >= 0,
+          "seeding needs a positive min_pt, max_z0 and max_chi2, and a max_d0 and mass that are not negative");
   require(options.skipped_layers >= 0 && options.skipped_layers <= 2, "seeding can skip 0, 1 or 2 layers");
   int fine = 0;
   for (const Layer& layer : geometry.layers()) fine += layer.pitch <= options.max_pitch ? 1 : 0;
@@ -133,18 +105,16 @@ void validate(const SeedOptions& options, const Geometry& geometry) {
 List<Seed> find_seeds(const ExecutionSpace& space, const Detector& detector, const Hits& hits, Workspace& workspace,
                       const SeedOptions& options, const List<const Candidate>& known) {
   validate(options, detector.geometry());
+  require_sound(space, detector.view(), hits, workspace);
   return workspace.complete(space, [&] {
     const std::size_t capacity = hits.points.capacity();
     const auto seeds = workspace.list<Seed>(space, "lorentz::tracking::seeds", hits.points.capacity() / 12);
     const auto keys = workspace.array<std::uint64_t>(space, "lorentz::tracking::seed_keys", 2 * capacity);
     const Span<std::uint64_t> best(keys.data(), capacity);
-    clear(space, keys);
-    const auto used = mark_used(space, hits, known, workspace);
-    // Doublets grow as the square of the hits, so a large event goes through the queues a slice at a time.
-    const int slices = 1 + static_cast<int>(square(static_cast<double>(capacity) / hits_per_slice));
-    for (int slice = 0; slice < slices; ++slice)
-      search(space, detector.view(), hits, used, options, slice, slices, best, workspace);
-    drop_duplicates(space, hits, best, Span<std::uint64_t>(keys.data() + capacity, capacity), seeds, workspace);
+    const GeometryView& geometry = detector.view();
+    const SeedSearch search{geometry, hits, make_nodes(space, geometry.beam, hits, known, keys, workspace), options};
+    (options.seeder == Seeder::gbts ? choose_by_graph : choose_confirmed)(space, search, best, workspace);
+    drop_duplicates(space, hits, geometry.beam, best, Span<std::uint64_t>(keys.data() + capacity, capacity), seeds, workspace);
     return seeds;
   });
 }

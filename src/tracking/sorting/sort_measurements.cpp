@@ -2,26 +2,19 @@
 #include "lorentz/tracking/stages.hpp"
 
 #include "core/counting_sort.hpp"
+#include "tracking/sorting/placement.hpp"
 
 namespace lorentz::tracking {
 namespace {
 
+using namespace detail;
 using namespace lorentz::detail;
-
-LORENTZ_INLINE bool is_usable(const Measurement& m, const Sensor& sensor) {
-  // Some slack, for positions that were smeared or shifted over the edge.
-  const auto on_module = [](float x, int channels, float pitch) {
-    return std::fabs(x) <= static_cast<float>(channels) * pitch * 0.55F + 2 * pitch;
-  };
-  return on_module(m.u, sensor.channels_u, sensor.pitch_u) && on_module(m.v, sensor.channels_v, sensor.pitch_v) &&
-         m.variance_u > 0 && m.variance_v > 0 && is_finite(m.variance_u + m.variance_v);
-}
 
 /// The order within a bin. The input's own order only decides between measurements at the very same place.
 LORENTZ_INLINE bool precedes(const Measurement& a, int index_a, const Measurement& b, int index_b) {
   if (a.module != b.module) return a.module < b.module;
   if (a.u != b.u) return a.u < b.u;
-  if (a.v != b.v) return a.v < b.v;
+  if (a.v < b.v || b.v < a.v) return a.v < b.v;
   return index_a < index_b;
 }
 
@@ -29,36 +22,39 @@ LORENTZ_INLINE bool precedes(const Measurement& a, int index_a, const Measuremen
 SortedMeasurements enqueue(const ExecutionSpace& space, const GeometryView& geometry,
                            const List<const Measurement>& input, Workspace& workspace) {
   const int capacity = input.capacity();
-  const Bins bins{workspace.array<int>(space, "lorentz::tracking::bin_start", geometry.bins + 1),
+  const Bins bins{workspace.array<int>(space, bin_start_label, geometry.bins + 1),
                   workspace.array<int>(space, "lorentz::tracking::measurements_by_bin", capacity),
                   workspace.array<int>(space, "lorentz::tracking::bin_of_measurement", capacity),
                   workspace.array<int>(space, "lorentz::tracking::arrival_in_bin", capacity)};
   const auto sorted = workspace.list<Measurement>(space, "lorentz::tracking::sorted_measurements", capacity);
+  const auto index_of_input = workspace.array<int>(space, "lorentz::tracking::index_of_input", capacity);
   const Fault unknown_module = workspace.fault("measurement", "is on an unknown module");
   const Fault unusable = workspace.fault("measurement", "is outside its module, or has no finite, positive variance");
 
   counting_sort(
       space, "lorentz::tracking::bin_measurements", input.extent, bins, KOKKOS_LAMBDA(int i) {
-        const Measurement m = input[i];
-        const bool known = m.module >= 0 && m.module < geometry.sensor_count;
-        if (!known || !is_usable(m, geometry.sensors[m.module])) {
+        const int module = input[i].module;
+        const bool known = module >= 0 && module < geometry.sensor_count;
+        const Measurement m = known ? as_read(input[i], geometry.sensors[module]) : input[i];
+        if (!known || !is_usable(m, geometry.sensors[module])) {
           (known ? unusable : unknown_module).raise(i);
           return int{Bins::left_out};
         }
-        const Sensor& sensor = geometry.sensors[m.module];
-        const Layer& layer = geometry.layers[sensor.layer];
-        const Vec3 point = sensor.to_global(m.u, m.v);
-        return layer.bin(Layer::column(fast_atan2(point.y, point.x)), layer.row(layer.along(point)));
+        return bin_of(geometry, spacepoint_of(geometry, m));
       });
   // The loop has one more turn than there can be measurements, so that an empty event gets its size too.
   for_each(
       space, "lorentz::tracking::order_bins", {capacity + 1}, KOKKOS_LAMBDA(int i) {
         if (i == capacity) sorted.extent.resize(bins.start(geometry.bins));
+        if (i == capacity) return;
+        index_of_input(i) = -1;
         if (i >= input.size() || bins.bin_of(i) == Bins::left_out) return;
         const Measurement m = input[i];
-        sorted[bins.place_of(i, [&](int other) { return precedes(input[other], other, m, i); })] = m;
+        const int place = bins.place_of(i, [&](int other) { return precedes(input[other], other, m, i); });
+        sorted[place] = m;
+        index_of_input(i) = place;
       });
-  return {sorted, bins.start};
+  return {sorted, bins.start, index_of_input};
 }
 
 }  // namespace

@@ -2,8 +2,7 @@
 #include <limits>
 #include <map>
 
-#include "lorentz/io/trackml.hpp"
-
+#include "io/detector/formats.hpp"
 #include "io/output_file.hpp"
 #include "io/table_reader.hpp"
 
@@ -27,7 +26,10 @@ enum Column : std::uint8_t {
   shift_u,
   shift_v,
   material,
-  slant_factor
+  slant_factor,
+ grid_u,
+ grid_v,
+ fan
 };
 
 /// In the challenge's simulation, scattering and energy loss in a cylinder hardly grow with the angle of incidence.
@@ -53,12 +55,12 @@ float challenge_shift(int volume_id, const tracking::Module& module) {
 
 }  // namespace
 
-DetectorFile read_detector(const Path& file) {
+DetectorFile detail::read_trackml_detector(const Path& file) {
   detail::TableReader table(
       file,
       {"volume_id", "layer_id", "module_id", "cx", "cy", "cz", "rot_xu", "rot_yu", "rot_zu", "rot_xv", "rot_yv",
        "rot_zv", "module_t", "module_minhu", "module_maxhu", "module_hv", "pitch_u", "pitch_v"},
-      {"shift_u", "shift_v", "x_over_x0", "slant_factor"});
+      {"shift_u", "shift_v", "x_over_x0", "slant_factor", "channels_u", "channels_v", "fan"});
   const auto vector = [&](int first) { return Vec3{table.real(first), table.real(first + 1), table.real(first + 2)}; };
   const auto id = [&](int column) { return table.integer(column, 0, std::numeric_limits<int>::max()); };
 
@@ -80,6 +82,9 @@ DetectorFile read_detector(const Path& file) {
     module.shift_u = table.has(shift_u) ? table.real(shift_u) : assumed_shift;
     module.shift_v = table.has(shift_v) ? table.real(shift_v) : 0;
     module.material = table.has(material) ? table.real(material) : tracking::typical_material(module);
+    module.grid_u = table.has(grid_u) ? id(grid_u) : 0;
+    module.grid_v = table.has(grid_v) ? id(grid_v) : 0;
+    module.fan = table.has(fan) ? table.real(fan) : 0;
     if (table.has(slant_factor)) {
       if (!modules.empty() && table.real(slant_factor) != detector.layout.slant_factor)
         table.fail("slant_factor must be the same in all rows");
@@ -89,7 +94,7 @@ DetectorFile read_detector(const Path& file) {
     }
     if (const char* defect = tracking::defect_of(module)) table.fail(std::string("the module ") + defect);
     if (!modules.try_emplace(name, module, assumed_shift).second) {
-      table.fail(fmt::format("volume {}, layer {}, module {} is there twice", name.volume, name.layer, name.module));
+      table.fail(describe(name) + " is there twice");
     }
   }
   if (modules.empty()) table.fail("the file lists no modules");
@@ -99,7 +104,6 @@ DetectorFile read_detector(const Path& file) {
     detector.layout.modules.push_back(entry.first);
     detector.hit_bias.push_back(entry.second);
   }
-  detector.layout.beam_pipe = tracking::typical_beam_pipe(detector.layout.modules);
   return detector;
 }
 
@@ -107,7 +111,8 @@ void write_detector(const Path& file, const tracking::Layout& layout) {
   detail::OutputFile out(file);
   out.print(FMT_COMPILE(
       "volume_id,layer_id,module_id,cx,cy,cz,rot_xu,rot_xv,rot_xw,rot_yu,rot_yv,rot_yw,rot_zu,rot_zv,rot_zw,"
-      "module_t,module_minhu,module_maxhu,module_hv,pitch_u,pitch_v,shift_u,shift_v,x_over_x0,slant_factor\n"));
+      "module_t,module_minhu,module_maxhu,module_hv,pitch_u,pitch_v,shift_u,shift_v,x_over_x0,slant_factor,"
+"channels_u,channels_v,fan\n"));
   for (std::size_t i = 0; i < layout.modules.size(); ++i) {
     const tracking::Module& m = layout.modules[i];
     const tracking::ModuleName name = layout.names.at(i);
@@ -115,7 +120,7 @@ void write_detector(const Path& file, const tracking::Layout& layout) {
     const std::array values = {m.centre.x,      m.centre.y,   m.centre.z,    m.axis_u.x,         m.axis_v.x, w.x,
                                m.axis_u.y,      m.axis_v.y,   w.y,           m.axis_u.z,         m.axis_v.z, w.z,
                                m.thickness / 2, m.half_u_low, m.half_u_high, m.half_v,           m.pitch_u,  m.pitch_v,
-                               m.shift_u,       m.shift_v,    m.material,    layout.slant_factor};
+                               m.shift_u,       m.shift_v,    m.material,    layout.slant_factor, static_cast<float>(m.grid_u), static_cast<float>(m.grid_v), m.fan};
     out.print(FMT_COMPILE("{},{},{}"), name.volume, name.layer, name.module);
     out.finish_row(values);
   }

@@ -1,0 +1,233 @@
+#include <functional>
+#include <memory>
+
+#include <CLI/CLI.hpp>
+
+#include "lorentz/core/error.hpp"
+
+#include "cli/config.hpp"
+#include "cli/inputs.hpp"
+#include "cli/version.hpp"
+
+namespace lorentz::cli {
+namespace {
+
+/// Real events have no default detector or field: a wrong one would give wrong tracks.
+void add_experiment(CLI::App& command, Setting& setting, CLI::Option* events) {
+  for (CLI::Option* option : {command.add_option("--detector", setting.detector, "TrackML's or ACTS's detectors.csv, detray's geometry JSON, or builtin"),
+                              command.add_option("--field", setting.field, "Tesla along z, trackml, solenoid:TESLA,RADIUS,LENGTH[,X,Y,Z], or a map file")}) {
+    events != nullptr ? events->needs(option) : option->capture_default_str();
+  }
+  command.add_option("--digitization", setting.digitization, "ACTS's JSON with the modules' segmentation or smearing");
+  command.add_option("--conditions", setting.conditions, "traccc's JSON with the Lorentz shifts");
+  command.add_option("--material", setting.material, "detray's or ACTS's material JSON; it may be repeated")->allow_extra_args(false);
+  command.add_option("--field-units", setting.field_units, "The mm and the tesla in a text map's units")->expected(2)->allow_extra_args(false);
+  command.add_option("--beam", setting.beam, "x, y and z of the middle of the luminous region")->expected(3)->allow_extra_args(false);
+}
+
+CLI::Option* add_reconstruction(CLI::App& command, Reconstruction& reconstruction) {
+  command.add_option("--from", reconstruction.from, "Where the chain starts")
+      ->check(CLI::IsMember({"cells", "hits", "measurements"}))
+      ->capture_default_str();
+  const auto add_choice = [&](const char* name, std::string& value, const char* purpose, const std::vector<std::string>& choices) {
+    command.add_option(name, value, purpose)->check(CLI::IsMember(choices))->capture_default_str();
+  };
+  add_choice("--preset", reconstruction.preset, "full also finds slow and displaced tracks", {"default", "full"});
+  add_choice("--seeder", reconstruction.seeder, "The seeding algorithm; triplet by default", {"triplet", "gbts"});
+  add_choice("--finder", reconstruction.finder, "The track-finding algorithm; ckf by default", {"ckf", "progressive"});
+  add_choice("--field-storage", reconstruction.field_storage, "Where CUDA holds the field", {"memory", "texture"});
+  command.add_option("--mass", reconstruction.mass, "Of the particles in GeV; a pion's by default")->check(CLI::Range(0.0, 1e4));
+  command.add_option("--min-pt", reconstruction.min_pt, "The lowest pT to seed, in GeV")->check(CLI::Range(0.1, 100.0));
+  return command.add_option("events", reconstruction.events, "Event prefixes, such as data/event000021000, or folders");
+}
+
+void add_simulation(CLI::App& command, simulation::SimulationOptions& options) {
+  const auto add = [&](const char* name, auto& value, const char* purpose) {
+    command.add_option(name, value, purpose)->capture_default_str();
+  };
+  add("--pileup", options.pileup, "Collisions in an event");
+  add("--particles", options.particles_per_vertex, "Mean charged particles in a collision");
+  add("--pt", options.fixed_pt, "Pions of this pT in GeV; 0 for a minimum-bias spectrum");
+  add("--max-eta", options.max_eta, "The particles' largest |eta|");
+  add("--noise", options.noise_fraction, "The share of hits that are noise");
+  add("--dead", options.dead_fraction, "The share of modules that are dead");
+  add("--seed", options.seed, "Of the random numbers");
+}
+
+void add_electrostatics(CLI::App& command, Electrostatics& options) {
+  command.add_option("file", options.file, "Extended XYZ or PQR, plain or gzipped")->required();
+  command.add_option("--coulomb-constant", options.coulomb_constant, "The default is for Å, e and eV")
+      ->capture_default_str();
+  command.add_option("--precision", options.precision)
+      ->check(CLI::IsMember({"single", "double"}))
+      ->capture_default_str();
+  command.add_option("--replicate", options.replicate, "Copies of the cell along each edge")
+      ->expected(3)
+      ->check(CLI::Range(1, 1 << 20));
+}
+
+struct Action {
+  std::function<int()> run;
+  Reconstruction* reconstruction = nullptr;  ///< if the command has one
+};
+
+template <class Options>
+Reconstruction* reconstruction_of(Options& options) {
+  if constexpr (requires { options.reconstruction; }) return &options.reconstruction;
+  return nullptr;
+}
+
+/// Makes a command's options, and sets `action` to run it if it is the one chosen.
+class Commands {
+ public:
+  Commands(Setting& setting, Action& action) : setting_(setting), action_(action) {}
+
+  template <class Options>
+  std::pair<CLI::App&, Options&> add(CLI::App& parent, const std::string& name, const std::string& purpose,
+                                     const std::string& example) {
+    CLI::App& command = *parent.add_subcommand(name, purpose);
+    command.footer("Example:\n  " + example);
+    command.add_flag("--json", setting_.json, "Print one JSON object");
+    command.add_option("--config", "A JSON file of options, which those given here override");
+    command.add_flag("--print-config")->description("Print the options in effect as such a file, and stop");
+    const auto options = std::make_shared<Options>();
+    command.callback([&setting = setting_, &action = action_, options] {
+      action = {[&setting, options] { return run(setting, *options); }, reconstruction_of(*options)};
+    });
+    return {command, *options};
+  }
+
+ private:
+  Setting& setting_;
+  Action& action_;
+};
+
+void add_tracking_commands(Commands& commands, CLI::App& app, CLI::App& benchmarks, Setting& setting) {
+  auto [command, track] =
+      commands.add<TrackCommand>(app, "track", "Reconstruct events",
+                                 "lorentz track events --detector events/detectors.csv --field trackml --out tracks");
+  add_experiment(command, setting, add_reconstruction(command, track.reconstruction)->required());
+  command.add_option("--out", track.out, "The folder for EVENT-submission.csv and EVENT-tracks.csv")->required();
+  command.add_flag("--covariance", track.covariance, "Write the ten off-diagonal covariances too");
+
+  auto [maker, simulate] = commands.add<SimulateCommand>(app, "simulate", "Make events with cells and truth",
+                                                         "lorentz simulate --events 3 --pileup 200 --out events");
+  add_experiment(maker, setting, nullptr);
+  add_simulation(maker, simulate.options);
+  maker.add_option("--events", simulate.events, "How many")->check(CLI::Range(1, 1000000))->capture_default_str();
+  maker.add_option("--out", simulate.out, "The folder for the events and detectors.csv")->required();
+
+  auto [timer, bench] = commands.add<BenchCommand>(
+      benchmarks, "track", "Time the chain, from host memory to host memory, on the events named or on simulated ones",
+      "lorentz bench track --pileup 200");
+  add_experiment(timer, setting, add_reconstruction(timer, bench.reconstruction));
+  add_simulation(timer, bench.simulation);
+  timer.add_option("--simulated", bench.simulated, "How many events to simulate")
+      ->check(CLI::Range(1, 1000))
+      ->capture_default_str();
+  timer.add_option("--streams", bench.streams, "Events in flight on a GPU")
+      ->check(CLI::Range(1, 64))
+      ->capture_default_str();
+  timer.add_option("--seconds", bench.seconds, "How long to measure")
+      ->check(CLI::Range(0.0, 3600.0))
+      ->capture_default_str();
+}
+
+void add_ewald_commands(Commands& commands, CLI::App& app, CLI::App& benchmarks) {
+  auto [command, ewald] =
+      commands.add<EwaldCommand>(app, "ewald", "Compute the Coulomb energy, forces and potentials of a periodic system",
+                                 "lorentz ewald water.xyz --exclusions mol --out forces.xyz");
+  add_electrostatics(command, ewald.electrostatics);
+  command.add_option("--tolerance", ewald.electrostatics.tolerance,
+                     "The relative RMS force error; 1e-5 by default, 1e-4 in single precision");
+  command.add_option("--cutoff", ewald.electrostatics.cutoff, "Of the real-space sum; by default it suits the density");
+  command.add_option("--dielectric", ewald.dielectric, "The relative permittivity")->capture_default_str();
+  command.add_option("--exclusions", ewald.exclusions,
+                     "mol: the pairs within each molecule; or a file of pairs, counted from 0");
+  command.add_option("--out", ewald.out, "An extended XYZ file for the forces and potentials");
+
+  auto [timer, bench] = commands.add<EwaldBenchCommand>(
+      benchmarks, "ewald", "Time the reciprocal part with erfc splitting, on atoms that move as in MD",
+      "lorentz bench ewald water.xyz --replicate 2 2 2");
+  add_electrostatics(timer, bench.electrostatics);
+  timer.add_option("--cutoff", bench.electrostatics.cutoff, "Of the real-space sum; 10 by default");
+  timer.add_option("--rms-error", bench.rms_error, "Find the quickest mesh with this measured force error")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str()
+      ->excludes(timer.add_option("--tolerance", bench.electrostatics.tolerance,
+                                  "Use the mesh that a plan chooses for this tolerance"));
+  timer.add_flag("--shuffle", bench.shuffle, "Put the atoms in random order");
+  timer.add_option("--steps", bench.steps, "To time")->check(CLI::Range(1, 1000000))->capture_default_str();
+}
+
+/// All the commands and their options.
+struct Program {
+  CLI::App app{"Lorentz reconstructs the tracks of charged particles, and computes particle-mesh Ewald electrostatics.", "lorentz"};
+  Action action;
+
+  explicit Program(Setting& setting) {
+    app.set_version_flag("--version", LORENTZ_VERSION);
+    app.require_subcommand(1);
+    Commands commands(setting, action);
+    CLI::App& benchmarks = *app.add_subcommand("bench", "Time a job")->require_subcommand(1);
+    add_tracking_commands(commands, app, benchmarks, setting);
+    add_ewald_commands(commands, app, benchmarks);
+    commands.add<InfoCommand>(app, "info", "Print the version and the back end", "lorentz info");
+  }
+};
+
+void drop_requirements(CLI::App& app) {
+  for (CLI::Option* option : app.get_options()) {
+    option->required(false);
+    for (CLI::Option* needed : option->get_needs()) option->remove_needs(needed);
+  }
+  for (CLI::App* command : app.get_subcommands({})) drop_requirements(*command);
+}
+
+/// The command of `app` that is the one which `parsed` chose.
+CLI::App& chosen(CLI::App& app, const CLI::App& parsed) {
+  if (parsed.get_subcommands().empty()) return app;
+  const CLI::App& next = *parsed.get_subcommands().front();
+  return chosen(*app.get_subcommand(next.get_name()), next);
+}
+
+}  // namespace
+
+int dispatch(int argc, char** argv, Setting& setting) {
+  Program program(setting);
+  Json config = Json::object();
+  // A first, lenient reading tells which options the command line leaves to the file.
+  Setting unused;
+  Program first(unused);
+  drop_requirements(first.app);
+  try {
+    try {
+      first.app.parse(argc, argv);
+      const CLI::App& given = chosen(first.app, first.app);
+      setting.json = unused.json;
+      if (given.count("--print-config") > 0) drop_requirements(program.app);
+      if (given.count("--config") > 0) config = read_config(given["--config"]->as<std::string>());
+      const Json tracking_sections = first.action.reconstruction != nullptr ? sections_of({}) : Json::object();
+      std::vector<std::string> sections;
+      for (const auto& section : tracking_sections.items()) sections.push_back(section.key());
+      preload(chosen(program.app, first.app), given, config, sections);
+    } catch (const CLI::Error&) {  // NOLINT(bugprone-empty-catch): the second reading meets it again
+    }
+    program.app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return program.app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(std::string(error.what()) + " (see --help)");
+  }
+
+  Reconstruction* reconstruction = program.action.reconstruction;
+  if (reconstruction != nullptr) reconstruction->options = pipeline_options(*reconstruction, config);
+  const CLI::App& command = chosen(program.app, program.app);
+  if (command.count("--print-config") == 0) return program.action.run();
+  Json effective = options_of(command);
+  if (reconstruction != nullptr) effective.update(sections_of(reconstruction->options));
+  fmt::print("{}\n", effective.dump(2, ' ', false, Json::error_handler_t::replace));
+  return 0;
+}
+
+}  // namespace lorentz::cli

@@ -1,0 +1,295 @@
+#pragma once
+
+// The lanes of kernels that follow many tracks: a vector register's on a CPU, and one for each thread on a GPU.
+
+#include <new>
+#include <type_traits>
+#include <utility>
+
+#include "lorentz/core/lanes.hpp"
+#include "lorentz/core/vector.hpp"
+
+#if defined(__SSE2__) && !defined(__CUDACC__) && !defined(__HIPCC__)
+#include <immintrin.h>
+#endif
+
+namespace lorentz::detail {
+
+#if defined(__CUDACC__) || defined(__HIPCC__)
+
+inline constexpr int lane_count = 1;
+using Real = float;
+
+template <class T>
+LORENTZ_INLINE T lane_of(T values, int /*lane*/) {
+  return values;
+}
+
+template <class T>
+LORENTZ_INLINE void set_lane(T& values, int /*lane*/, std::type_identity_t<T> value) {
+  values = value;
+}
+
+template <template <class> class Struct>
+LORENTZ_INLINE Struct<float> extract(const Struct<Real>& values, int /*lane*/) {
+  return values;
+}
+
+template <template <class> class Struct>
+LORENTZ_INLINE void insert(Struct<Real>& values, int /*lane*/, const Struct<float>& value) {
+  values = value;
+}
+
+template <class T, class Value>
+LORENTZ_INLINE T from_lanes(const Value& value) {
+  return value(0);
+}
+
+LORENTZ_INLINE unsigned lane_bits(bool mask) { return mask ? 1 : 0; }
+LORENTZ_INLINE bool mask_of(unsigned bits) { return bits != 0; }
+LORENTZ_INLINE int first_lane(unsigned /*bits*/) { return 0; }
+LORENTZ_INLINE int lane_numbers() { return 0; }
+LORENTZ_INLINE float load_lanes(const float* from) { return *from; }
+LORENTZ_INLINE void store_lanes(float* to, float value) { *to = value; }
+
+#else
+
+#if defined(__AVX512F__)
+inline constexpr int lane_count = 16;
+#elif defined(__AVX2__)
+inline constexpr int lane_count = 8;
+#else
+inline constexpr int lane_count = 4;
+#endif
+
+template <class T, int N = lane_count>
+struct Native {
+  typedef T Type __attribute__((vector_size(N * sizeof(T))));  // NOLINT(modernize-use-using): g++ needs this form
+};
+
+struct WideMask {
+  Native<int>::Type lanes;  ///< all ones or all zeros
+
+  WideMask() = default;
+  LORENTZ_INLINE WideMask(bool all) : lanes(Native<int>::Type{} - (all ? 1 : 0)) {}  // NOLINT(*-explicit-constructor)
+  LORENTZ_INLINE explicit WideMask(Native<int>::Type bits) : lanes(bits) {}
+
+  LORENTZ_INLINE friend WideMask operator&&(WideMask a, WideMask b) { return WideMask(a.lanes & b.lanes); }
+  LORENTZ_INLINE friend WideMask operator||(WideMask a, WideMask b) { return WideMask(a.lanes | b.lanes); }
+  LORENTZ_INLINE WideMask operator!() const { return WideMask(~lanes); }
+};
+
+/// A bit for each lane.
+LORENTZ_INLINE unsigned lane_bits(WideMask mask) {
+#if defined(__AVX512F__)
+  return _mm512_test_epi32_mask(same_bits<__m512i>(mask.lanes), same_bits<__m512i>(mask.lanes));
+#elif defined(__AVX2__)
+  return _mm256_movemask_ps(same_bits<__m256>(mask.lanes));
+#elif defined(__SSE2__)
+  return _mm_movemask_ps(same_bits<__m128>(mask.lanes));
+#else
+  unsigned bits = 0;
+  for (int lane = 0; lane < lane_count; ++lane) bits |= mask.lanes[lane] & 1U << lane;
+  return bits;
+#endif
+}
+
+LORENTZ_INLINE bool any(WideMask mask) { return lane_bits(mask) != 0; }
+LORENTZ_INLINE int first_lane(unsigned bits) { return __builtin_ctz(bits) % lane_count; }
+
+template <class T>
+struct Wide {
+  using Lanes = typename Native<T>::Type;
+  Lanes lanes;
+
+  Wide() = default;
+  LORENTZ_INLINE Wide(T all) : lanes(all - Lanes{}) {}  // NOLINT(*-explicit-constructor)
+  LORENTZ_INLINE explicit Wide(Lanes each) : lanes(each) {}
+
+  LORENTZ_INLINE Wide operator-() const { return Wide(-lanes); }
+  LORENTZ_INLINE Wide& operator+=(Wide b) { return *this = *this + b; }
+  LORENTZ_INLINE Wide& operator-=(Wide b) { return *this = *this - b; }
+  LORENTZ_INLINE Wide& operator*=(Wide b) { return *this = *this * b; }
+  LORENTZ_INLINE friend Wide operator+(Wide a, Wide b) { return Wide(a.lanes + b.lanes); }
+  LORENTZ_INLINE friend Wide operator-(Wide a, Wide b) { return Wide(a.lanes - b.lanes); }
+  LORENTZ_INLINE friend Wide operator*(Wide a, Wide b) { return Wide(a.lanes * b.lanes); }
+  LORENTZ_INLINE friend Wide operator/(Wide a, Wide b) { return Wide(a.lanes / b.lanes); }
+  LORENTZ_INLINE friend Wide operator&(Wide a, Wide b) { return Wide(a.lanes & b.lanes); }
+  LORENTZ_INLINE friend Wide operator|(Wide a, Wide b) { return Wide(a.lanes | b.lanes); }
+  LORENTZ_INLINE friend Wide operator>>(Wide a, int bits) { return Wide(a.lanes >> bits); }
+  LORENTZ_INLINE friend WideMask operator<(Wide a, Wide b) { return WideMask(a.lanes < b.lanes); }
+  LORENTZ_INLINE friend WideMask operator>(Wide a, Wide b) { return b < a; }
+  LORENTZ_INLINE friend WideMask operator<=(Wide a, Wide b) { return WideMask(a.lanes <= b.lanes); }
+  LORENTZ_INLINE friend WideMask operator>=(Wide a, Wide b) { return b <= a; }
+  LORENTZ_INLINE friend WideMask operator==(Wide a, Wide b) { return WideMask(a.lanes == b.lanes); }
+  LORENTZ_INLINE friend WideMask operator!=(Wide a, Wide b) { return !(a == b); }
+  LORENTZ_INLINE friend Wide min(Wide a, Wide b) { return Wide(a.lanes < b.lanes ? a.lanes : b.lanes); }
+  LORENTZ_INLINE friend Wide max(Wide a, Wide b) { return Wide(a.lanes > b.lanes ? a.lanes : b.lanes); }
+  LORENTZ_INLINE friend Wide clamp(Wide x, Wide low, Wide high) { return min(max(x, low), high); }
+};
+
+using Real = Wide<float>;
+
+template <>
+struct LaneTypes<Real> {
+  using Int = Wide<int>;
+  using Mask = WideMask;
+};
+
+LORENTZ_INLINE Wide<int> to_int(Real x) { return Wide<int>(__builtin_convertvector(x.lanes, Wide<int>::Lanes)); }
+LORENTZ_INLINE Real to_real(Wide<int> i) { return Real(__builtin_convertvector(i.lanes, Real::Lanes)); }
+LORENTZ_INLINE Real fabs(Real x) { return same_bits<Real>(same_bits<Wide<int>>(x) & INT32_MAX); }
+
+LORENTZ_INLINE Real copysign(Real x, Real sign) {
+  return same_bits<Real>(same_bits<Wide<int>>(fabs(x)) | (same_bits<Wide<int>>(sign) & INT32_MIN));
+}
+
+LORENTZ_INLINE Real sqrt(Real x) {
+#if defined(__AVX512F__)
+  return Real(_mm512_maskz_sqrt_ps(0xffff, x.lanes));
+#elif defined(__AVX2__)
+  return Real(_mm256_sqrt_ps(x.lanes));
+#elif defined(__SSE2__)
+  return Real(_mm_sqrt_ps(x.lanes));
+#else
+  for (int lane = 0; lane < lane_count; ++lane) x.lanes[lane] = std::sqrt(x.lanes[lane]);
+  return x;
+#endif
+}
+
+/// For a Wide, or a struct that is made of them.
+template <class T>
+LORENTZ_INLINE T choose(WideMask mask, const T& chosen, const T& otherwise) {
+  struct Words {
+    Native<int>::Type at[sizeof(T) / sizeof(WideMask)];
+  };
+  auto result = same_bits<Words>(otherwise);
+  const auto other = same_bits<Words>(chosen);
+  LORENTZ_UNROLL_ALL
+  for (std::size_t i = 0; i < sizeof(T) / sizeof(WideMask); ++i)
+    result.at[i] = mask.lanes < 0 ? other.at[i] : result.at[i];
+  return same_bits<T>(result);
+}
+
+template <class T>
+LORENTZ_INLINE T lane_of(const Wide<T>& values, int lane) {
+  return values.lanes[lane];
+}
+
+LORENTZ_INLINE bool lane_of(const WideMask& mask, int lane) { return mask.lanes[lane] != 0; }
+
+template <class T>
+LORENTZ_INLINE void set_lane(Wide<T>& values, int lane, std::type_identity_t<T> value) {
+  values.lanes[lane] = value;
+}
+
+/// One lane of a struct that is made of Wides.
+template <template <class> class Struct>
+LORENTZ_INLINE Struct<float> extract(const Struct<Real>& values, int lane) {
+  static_assert(sizeof(Struct<Real>) == lane_count * sizeof(Struct<float>));
+  int words[sizeof(Struct<float>) / sizeof(int)];
+  const char* from = reinterpret_cast<const char*>(&values) + lane * sizeof(int);
+  LORENTZ_UNROLL_ALL
+  for (std::size_t i = 0; i < sizeof words / sizeof(int); ++i)
+    std::memcpy(&words[i], from + i * sizeof(Real), sizeof(int));
+  return same_bits<Struct<float>>(words);
+}
+
+template <template <class> class Struct>
+LORENTZ_INLINE void insert(Struct<Real>& values, int lane, const Struct<float>& value) {
+  static_assert(sizeof(Struct<Real>) == lane_count * sizeof(Struct<float>));
+  // Hidden from g++, which would take it for the address of the first member and warn of writing beyond that.
+  char* to = std::launder(reinterpret_cast<char*>(&values)) + lane * sizeof(int);
+  LORENTZ_UNROLL_ALL
+  for (std::size_t i = 0; i < sizeof value / sizeof(int); ++i)
+    std::memcpy(to + i * sizeof(Real), reinterpret_cast<const char*>(&value) + i * sizeof(int), sizeof(int));
+}
+
+/// The vector of value(lane).
+template <class T, class Value>
+LORENTZ_INLINE Wide<T> from_lanes(const Value& value) {
+  return [&]<int... Lane>(std::integer_sequence<int, Lane...>) LORENTZ_INLINE_LAMBDA {
+    return Wide<T>(typename Wide<T>::Lanes{value(Lane)...});
+  }(std::make_integer_sequence<int, lane_count>());
+}
+
+LORENTZ_INLINE Wide<int> lane_numbers() {
+  return from_lanes<int>([](int lane) { return lane; });
+}
+
+LORENTZ_INLINE WideMask mask_of(unsigned bits) {
+  return (from_lanes<int>([](int lane) { return 1 << lane; }) & static_cast<int>(bits)) != 0;
+}
+
+LORENTZ_INLINE Real load_lanes(const float* from) {
+  Real values;
+  std::memcpy(&values.lanes, from, sizeof values);
+  return values;
+}
+
+LORENTZ_INLINE void store_lanes(float* to, Real values) { std::memcpy(to, &values.lanes, sizeof values); }
+
+template <class Item>
+struct WideRow {
+  const Item* items[lane_count];
+
+  template <class T>
+  LORENTZ_INLINE auto operator()(T Item::* member) const {
+    if constexpr (std::is_same_v<T, bool>) {
+      return from_lanes<int>([&](int lane) { return int{items[lane]->*member}; }) != 0;
+    } else {
+      return from_lanes<T>([&](int lane) { return items[lane]->*member; });
+    }
+  }
+
+  /// It reads the word after the member too, and transposes four by four.
+  LORENTZ_INLINE Vector3<Real> operator()(Vec3 Item::* member) const {
+    const Real::Lanes rows[4] = {quads<lane_count>(member, 0), quads<lane_count>(member, 1),
+                                 quads<lane_count>(member, 2), quads<lane_count>(member, 3)};
+    const Real::Lanes low[2] = {mix<0, 0, 1, 1, 1>(rows[0], rows[1]), mix<0, 0, 1, 1, 1>(rows[2], rows[3])};
+    const Real::Lanes high[2] = {mix<2, 2, 3, 3, 1>(rows[0], rows[1]), mix<2, 2, 3, 3, 1>(rows[2], rows[3])};
+    return {Real(mix<0, 1, 0, 1, 2>(low[0], low[1])), Real(mix<2, 3, 2, 3, 2>(low[0], low[1])),
+            Real(mix<0, 1, 0, 1, 2>(high[0], high[1]))};
+  }
+
+ private:
+  /// Four words from every fourth lane's item, side by side.
+  template <int N>
+  [[nodiscard]] LORENTZ_INLINE typename Native<float, N>::Type quads(Vec3 Item::* member, int lane) const {
+    if constexpr (N == 4) {
+      typename Native<float, N>::Type words;
+      std::memcpy(&words, static_cast<const void*>(&(items[lane]->*member)), sizeof words);
+      return words;
+    } else {
+      return [&]<int... I>(std::integer_sequence<int, I...>) LORENTZ_INLINE_LAMBDA {
+        return __builtin_shufflevector(quads<N / 2>(member, lane), quads<N / 2>(member, lane + N / 2), I...);
+      }(std::make_integer_sequence<int, N>());
+    }
+  }
+
+  /// In each four, takes the words A, B, C, D from `a` and `b`, which take turns in runs of `Run`.
+  template <int A, int B, int C, int D, int Run>
+  LORENTZ_INLINE static Real::Lanes mix(Real::Lanes a, Real::Lanes b) {
+    return [&]<int... I>(std::integer_sequence<int, I...>) LORENTZ_INLINE_LAMBDA {
+      constexpr int words[4] = {A, B, C, D};
+      return __builtin_shufflevector(a, b, (I / 4 * 4 + words[I % 4] + I / Run % 2 * lane_count)...);
+    }(std::make_integer_sequence<int, lane_count>());
+  }
+};
+
+template <class Item>
+LORENTZ_INLINE WideRow<Item> row_of(const Item* items, Wide<int> index) {
+  WideRow<Item> row;
+  LORENTZ_UNROLL
+  for (int lane = 0; lane < lane_count; ++lane) row.items[lane] = items + static_cast<unsigned>(index.lanes[lane]);
+  return row;
+}
+
+#endif
+
+using Int = IntOf<Real>;
+using Mask = MaskOf<Real>;
+template <class Item>
+using RowOf = decltype(row_of<Item>(nullptr, Int()));
+
+}  // namespace lorentz::detail
