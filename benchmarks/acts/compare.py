@@ -11,7 +11,8 @@ from pathlib import Path
 from acts_chain import TESLA, GenericDetector, Sample
 from score import Score
 
-COLUMNS = ("Sample", "Chain", "Efficiency", "Fakes", "d0, µm", "z0, µm", "φ, mrad", "θ, mrad", "q/p, %", "Pull widths")
+RESOLUTIONS = ("d0, µm", "z0, µm", "φ, mrad", "θ, mrad", "q/p, %")
+COLUMNS = ("Sample", "Chain", "Efficiency", "Fakes", *RESOLUTIONS, "Pulls, s.d.", "Pulls, core")
 
 
 def print_row(*cells: str) -> None:

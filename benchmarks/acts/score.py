@@ -84,12 +84,12 @@ class Score:
             self.pulls[i].append(error / math.sqrt(float(fit[f"var_{name}"])))
 
     def cells(self) -> list[str]:
-        """Efficiency, fakes, the five resolutions, and the range of the pull widths."""
+        """Efficiency, fakes, the five resolutions, and the ranges of the pulls' standard deviations and core widths."""
         scales = (1e3, 1e3, 1e3, 1e3, 100)
-        pulls = [core_width(values) for values in self.pulls]
+        widths = [[width(values) for values in self.pulls] for width in (statistics.stdev, core_width)]
         return [
             f"{100 * self.found / self.wanted:.2f}%",
             f"{100 * self.fakes / self.tracks:.2f}%",
             *(f"{scale * core_width(values):.3g}" for scale, values in zip(scales, self.errors, strict=True)),
-            f"{min(pulls):.2f} to {max(pulls):.2f}",
+            *(f"{min(pulls):.2f} to {max(pulls):.2f}" for pulls in widths),
         ]

@@ -27,7 +27,7 @@ double height_above(const Module& module, Vec3d point) {
 }
 
 /// Scatters a particle by Highland's formula, with a tail, and takes from it Bethe's energy loss in silicon.
-void cross_material(Flight& flight, double thickness, Random& random) {
+void cross_material(Flight& flight, double thickness, double ionization, Random& random) {
   constexpr double tail_chance = 0.02;
   const double energy = std::hypot(flight.momentum, flight.mass);
   const double beta = flight.momentum / energy;
@@ -38,7 +38,7 @@ void cross_material(Flight& flight, double thickness, Random& random) {
   const double beta_gamma = flight.momentum / flight.mass;
   const double density_effect = max(std::log(beta_gamma * 31.05 / 173) - 0.5, 0.0);
   const double logarithm = std::log(1.022e6 * square(beta_gamma) / 173) - square(beta) - density_effect;
-  const double mean_loss = 0.1531e-3 * 21.82 * thickness * max(logarithm, 1.0) / square(beta);
+  const double mean_loss = 0.1531e-3 * 21.82 * ionization * thickness * max(logarithm, 1.0) / square(beta);
   const double left = energy - mean_loss * (0.75 + random.exponential(0.25));
   flight.momentum = left > flight.mass ? std::sqrt(square(left) - square(flight.mass)) : 0;
 }
@@ -162,7 +162,7 @@ Passage Transport::carry(Flight flight, bool interactions, Random& random) const
     const int index = first_module(flight.position, next.position, passed, share);
     if (const tracking::Wall* wall = first_wall(flight.position, next.position, walls_passed, share)) {
       flight = step(flight, share * path);
-      cross_material(flight, thickness_met(view_, wall->material, wall->is_disc, flight), random);
+      cross_material(flight, thickness_met(view_, wall->material, wall->is_disc, flight), wall->ionization, random);
       walls_passed.push_back(wall);
       continue;
     }
@@ -189,7 +189,7 @@ Passage Transport::carry(Flight flight, bool interactions, Random& random) const
     const double thickness = thickness_met(view_, layer.material, layer.is_disc, flight);
     passage.interacted = interactions && random.chance(thickness / interaction_length);
     if (passage.interacted) break;
-    cross_material(flight, thickness, random);
+    cross_material(flight, thickness, layer.ionization, random);
   }
   return passage;
 }

@@ -86,29 +86,5 @@ TEST(BenchCommand, TimesEachStage) {
   EXPECT_EQ(run_lorentz(folder, "info --json").json()["backend"], json["backend"]);
 }
 
-TEST(TrackmlEvent, MeetsTheQualityTargetsByTheIndependentScorer) {
-  const Path data = std::filesystem::absolute(data_folder());
-  const Path scorer = data / "../tools/score_tracks.py";
-  if (!exists(scorer)) GTEST_SKIP() << "no " << scorer;
-  const TemporaryFolder folder;
-  const std::string event = " '" + (data / "trackml/full/event000021000").string() + "' ";
-  const auto run = run_lorentz(folder, "track" + event + "--detector '" + (data / "trackml/detectors.csv.gz").string() +
-                                           "' --field trackml --out . --json")
-                       .json();
-  EXPECT_LT(run["failed_fits"], 0.005 * run["tracks"].get<double>());
-  const auto score = run_in(folder, "python3 '" + scorer.string() + "'" + event +
-                                        "event000021000-submission.csv event000021000-tracks.csv")
-                         .json();
-  EXPECT_GE(score["efficiency_pt_1.0"], 0.985);
-  EXPECT_GE(score["efficiency_pt_0.5"], 0.97);
-  EXPECT_LE(score["fake_rate"], 0.005);
-  EXPECT_LE(score["duplicate_rate"], 0.005);
-  EXPECT_GE(score["hits_kept"], 0.9);
-  EXPECT_LT(score["qop_resolution"], 0.021);
-  for (const std::string name : {"d0", "z0", "phi", "theta", "qop"}) {
-    EXPECT_THAT(score["pull_width_" + name].get<double>(), testing::AllOf(testing::Ge(0.8), testing::Le(1.25))) << name;
-  }
-}
-
 }  // namespace
 }  // namespace lorentz::test

@@ -17,7 +17,7 @@ TEST(Math, FastAtan2AndLogKeepTheirStatedErrors) {
     ASSERT_NEAR(fast_log(positive), std::log(positive), 1e-4);
     ASSERT_EQ(sort_key(x) < sort_key(y), x < y);
   }
-  EXPECT_EQ(fast_atan2(0, 0), 0);
+  EXPECT_EQ(fast_atan2(0.0F, 0.0F), 0);
 }
 
 TEST(Matrix, TransformAndCholeskyMatchPlainLoops) {

@@ -23,7 +23,7 @@ TEST(Trackml, ReadsBackWhatItWrites) {
     const Cell& b = event.cells[i];
     ASSERT_EQ(std::tuple(a.channel0, a.channel1, a.value), std::tuple(b.channel0, b.channel1, b.value));
     const auto words = [](const Module& module) {
-      return std::bit_cast<std::array<float, sizeof(Module) / sizeof(float)>>(module);
+      return std::bit_cast<std::array<int, sizeof(Module) / sizeof(int)>>(module);
     };
     ASSERT_EQ(words(layout.modules[a.module]), words(geometry().layout().modules[b.module]));
   }

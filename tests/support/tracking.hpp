@@ -18,6 +18,37 @@ inline const Geometry& geometry() {
   return shared;
 }
 
+/// The built-in detector with stereo pairs of strips for its outermost modules: rectangles in the barrel, and sectors of an
+/// annulus on the discs.
+inline const Geometry& stereo_geometry() {
+  static const Geometry shared = [] {
+    constexpr float angle = 0.02F;
+    Layout layout = geometry().layout();
+    for (std::size_t i = 0, count = layout.modules.size(); i < count; ++i) {
+      Module front = layout.modules[i];
+      if (front.pitch_v < 10) continue;
+      front.pitch_v = 2 * front.half_v;
+      front.material /= 2;
+      if (front.half_u_low != front.half_u_high) {
+        front.fan = 1 / transverse(front.centre);
+        front.half_u_low = front.half_u_high = (front.half_u_low + front.half_u_high) / 2;
+      }
+      const auto side = [&](float way) {
+        Module module = front;
+        module.centre = front.centre + (0.7F * way) * front.normal();
+        module.axis_u = std::cos(angle) * front.axis_u + way * std::sin(angle) * front.axis_v;
+        module.axis_v = std::cos(angle) * front.axis_v - way * std::sin(angle) * front.axis_u;
+        return module;
+      };
+      layout.modules[i] = side(1);
+      layout.modules.push_back(side(-1));
+      layout.names.push_back({layout.names[i].volume, layout.names[i].layer, layout.names[i].module + 10000});
+    }
+    return Geometry(layout, simulation::trackml_field());
+  }();
+  return shared;
+}
+
 /// Prompt pions of one pT, in a perfect detector.
 inline simulation::SimulationOptions pions(double pt, int count, double max_eta = 2.5) {
   return {.pileup = count,
@@ -49,11 +80,11 @@ struct SortedEvent {
     for (const simulation::Hit& hit : simulated.event.hits) {
       const Module& module = setup.layout().modules[hit.module];
       const auto index = static_cast<int>(measurements.size());
-      const Vec3 offset = simulated.truth.hits[index].position - module.centre;
+      const Vec3 local = module.to_local(simulated.truth.hits[index].position.as<double>()).as<float>();
       const float sigma_u = module.pitch_u / 4;
       const float sigma_v = module.pitch_v / 4;
-      measurements.push_back({hit.module, dot(offset, module.axis_u) + static_cast<float>(random.normal(sigma_u)),
-                              dot(offset, module.axis_v) + static_cast<float>(random.normal(sigma_v)), square(sigma_u),
+      measurements.push_back({hit.module, local.x + static_cast<float>(random.normal(sigma_u)),
+                              local.y + static_cast<float>(random.normal(sigma_v)), square(sigma_u),
                               square(sigma_v), index});
     }
     sort();

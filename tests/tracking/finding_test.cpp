@@ -69,6 +69,7 @@ TEST(Finding, BranchesPastADecoyThatFitsBetterAtFirst) {
   }
   event.sort();
   const double greedy = exact_share(event, {.max_branches = 1});
+  EXPECT_EQ(exact_share(event, {.finder = Finder::progressive}), greedy);
   const double branching = exact_share(event);
   EXPECT_GT(branching, 0.85);
   EXPECT_LT(1 - branching, 0.6 * (1 - greedy));
@@ -99,6 +100,25 @@ TEST(Finding, MakesAlmostNothingOfRandomSeeds) {
     fakes += 2 * most > found.size ? 0 : 1;
   }
   EXPECT_LE(fakes, seeds.size() / 400);
+}
+
+TEST(Finding, CollectsBothStripsOfStereoPairs) {
+  for (const double pt : {0.7, 20.0}) {
+    SortedEvent event(pions(pt, 400, 1.8), stereo_geometry());
+    std::set<std::set<int>> found;
+    std::vector<Seed> seeds;
+    const std::vector<Candidate> wanted = event.true_candidates(9);
+    seeds.reserve(wanted.size());
+    for (const Candidate& candidate : wanted) seeds.push_back(event.seed_of(candidate));
+    for (const Candidate& c : follow(event, seeds)) found.emplace(c.hits, c.hits + c.size);
+    const auto exact = std::ranges::count_if(wanted, [&](const Candidate& c) { return found.contains({c.hits, c.hits + c.size}); });
+    EXPECT_GT(exact, 0.93 * static_cast<double>(wanted.size())) << pt;
+  }
+}
+
+TEST(Finding, ProgressiveFilterCollectsTheSameHitsWhereNothingCompetes) {
+  SortedEvent event(pions(1, 500, 3.8));
+  EXPECT_GT(exact_share(event, {.finder = Finder::progressive}), 0.96);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include <numeric>
+#include <random>
 
 #include "support/reference_track.hpp"
 #include "support/tracking.hpp"
@@ -83,6 +84,84 @@ TEST(Fit, HasUnitPullsAtThePerigeeAndOnEveryModule) {
     on_modules.expect_standard();
     EXPECT_NEAR(chi2 / ndf, 1.04, 0.1);
   }
+}
+
+/// The pulls at the perigee and the chi2 of a sample's true tracks.
+void expect_good_fits(SortedEvent& event, const FitOptions& options = {}) {
+  const std::vector<Candidate> candidates = event.true_candidates();
+  const Fitted fitted = fit(event, candidates, options);
+  Pulls pulls;
+  double chi2 = 0;
+  double ndf = 0;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    ASSERT_EQ(fitted.tracks[i].status, FitStatus::ok);
+    const simulation::Particle& particle = event.particle_of(candidates[i].hits[0]);
+    ReferenceTrack truth = true_track(particle.vertex, particle.momentum, particle.charge);
+    truth.move_to_perigee(field_at);
+    pulls.add(fitted.tracks[i].perigee, truth.perigee());
+    chi2 += fitted.tracks[i].chi2;
+    ndf += fitted.tracks[i].ndf;
+  }
+  pulls.expect_standard();
+  EXPECT_NEAR(chi2 / ndf, 1.04, 0.1);
+}
+
+TEST(Fit, HasUnitPullsWithStripsAndAnnuli) {
+  for (const double pt : {0.6, 3.0, 200.0}) {
+    SCOPED_TRACE(pt);
+    SortedEvent event(pions(pt, 2500, 1.8), stereo_geometry());
+    expect_good_fits(event, {.smoothed_states = true});
+  }
+}
+
+TEST(Fit, HasUnitPullsWhereTheMaterialIsInWalls) {
+  Layout layout = geometry().layout();
+  for (Module& module : layout.modules) module.material = 0.002F;
+  layout.walls = {{false, 50, -100, 0, 0.01F},  {false, 50, 0, 500, 0.04F, 2.5F}, {false, 210, -3000, 3000, 0.03F},
+                  {false, 600, -1000, 1000, 0.05F}, {true, 560, 30, 200, 0.05F},      {true, -1150, 200, 1000, 0.05F}};
+  SortedEvent event(pions(0.8, 3000, 3), Geometry(layout, simulation::trackml_field()));
+  expect_good_fits(event);
+}
+
+TEST(Fit, HasUnitPullsForProtonsGivenTheirMass) {
+  SortedEvent event({.pileup = 300, .max_eta = 1, .displaced_fraction = 0, .interactions = false, .noise_fraction = 0});
+  std::erase_if(event.measurements, [&](const Measurement& m) {
+    const simulation::Particle& particle = event.simulated.truth.particles[event.simulated.truth.hits[m.source].particle - 1];
+    return std::abs(particle.type) != 2212 || norm(particle.momentum) > 1.2F || norm(particle.momentum) < 0.5F;
+  });
+  event.sort();
+  const auto mean_chi2 = [&](float mass) {
+    std::vector<double> all;
+    for (const Track& track : fit(event, event.true_candidates(), {.max_outliers = 0, .mass = mass}).tracks)
+      all.push_back(track.chi2 / static_cast<float>(track.ndf));
+    return std::reduce(all.begin(), all.end()) / static_cast<double>(all.size());
+  };
+  EXPECT_NEAR(mean_chi2(0.938F), 1.05, 0.12);
+  EXPECT_GT(mean_chi2(pion_mass), 1.4);
+}
+
+TEST(Fit, PutsHitsInOrderAndCountsRepeatsAndHoles) {
+  SortedEvent event(pions(1, 200, 3), stereo_geometry());
+  std::vector<Candidate> candidates = event.true_candidates();
+  const Fitted ordered = fit(event, candidates, {.max_outliers = 0});
+  std::mt19937 random(3);
+  for (Candidate& candidate : candidates) {
+    candidate.hits[candidate.size++] = candidate.hits[1];
+    std::shuffle(candidate.hits, candidate.hits + candidate.size, random);
+  }
+  const Fitted shuffled = fit(event, candidates, {.max_outliers = 0});
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    const Parameters& expected = ordered.tracks[i].perigee;
+    ASSERT_EQ(shuffled.tracks[i].outlier_count, 1);
+    ASSERT_EQ(shuffled.tracks[i].ndf, ordered.tracks[i].ndf);
+    ASSERT_NEAR(shuffled.tracks[i].perigee.values[qop], expected.values[qop], 0.3 * std::sqrt(expected.covariance(qop, qop)));
+  }
+
+  SortedEvent central(pions(2, 50, 0.5));
+  std::erase_if(central.measurements, [&](const Measurement& m) { return geometry().sensors()[m.module].layer == 5; });
+  central.sort();
+  const std::vector<Track> tracks = fit(central, central.true_candidates()).tracks;
+  EXPECT_GT(std::ranges::count(tracks, 1, &Track::hole_count), 0.9 * static_cast<double>(tracks.size()));
 }
 
 TEST(Fit, WithoutMaterialEqualsAGlobalLeastSquaresFit) {

@@ -158,7 +158,7 @@ TEST(Update, MatchesTheTextbookFilterOnTheModulesPlane) {
     }
 
     TrackState after = before;
-    const Residual residual(Probe(before, field), point, sensor);
+    const Residual<float> residual(before, field, {point.position, sensor.axis_u, sensor.axis_v, point.variance_u, point.variance_v});
     residual.update(after);
     EXPECT_NEAR(residual.chi2(), weigh(r, r), 0.03 * weigh(r, r) + 1e-3);
     expect_near(after.covariance, covariance, 0.04);
@@ -166,6 +166,41 @@ TEST(Update, MatchesTheTextbookFilterOnTheModulesPlane) {
     EXPECT_LT(norm(after.position.as<double>() - expected.position), 3e-3);
     EXPECT_LT(norm(after.direction.as<double>() - expected.direction), 5e-5);
     EXPECT_NEAR(after.qop, expected.qop, 4e-4);
+  }
+}
+
+TEST(Update, MatchesTheTextbookFilterOnAStripFarFromItsMiddle) {
+  Random random(17, 0);
+  const Vec3 field{0, 0, 2};
+  for (int trial = 0; trial < 30; ++trial) {
+    const TrackState before = random_state(random);
+    const Vec3 normal = normalized(before.direction + 0.7F * random_direction(random));
+    const Vec3 across = normalized(cross(normal, random_direction(random)));
+    const Vec3 along = cross(normal, across);
+    const Vec3 origin = before.position + static_cast<float>(random.uniform(-6, 6)) * before.direction;
+    const auto predict = [&](const Five& change) {
+      ReferenceTrack track = ReferenceTrack::of(before, change);
+      track.move_to_plane(origin.as<double>(), normal.as<double>(), uniform(field));
+      return track.parameters(origin.as<double>(), across.as<double>(), along.as<double>());
+    };
+    const double miss = random.normal(0.1);
+    const Vec3 middle = origin + static_cast<float>(predict({})[0] + miss) * across + static_cast<float>(random.uniform(-45, 45)) * along;
+
+    const auto h = finite_differences(predict);
+    const double variance = transformed(h, before.covariance)(0, 0) + 4e-4;
+    Five gain{};
+    for (int i = 0; i < 25; ++i) gain[i / 5] += before.covariance(i / 5, i % 5) * h[0][i % 5] / variance;
+    Symmetric<5> covariance = before.covariance;
+    for (int i = 0; i < 25; ++i) covariance(i / 5, i % 5) -= i % 5 <= i / 5 ? static_cast<float>(gain[i / 5] * gain[i % 5] * variance) : 0;
+
+    TrackState after = before;
+    const Residual<float> residual(before, field, {middle, across, along, 4e-4F, 1200, 60});
+    residual.update(after);
+    EXPECT_NEAR(residual.chi2(), square(miss) / variance, 0.03 * square(miss) / variance + 1e-3);
+    EXPECT_EQ(residual.overshoot(), 0);
+    expect_near(after.covariance, covariance, 0.04);
+    EXPECT_NEAR(after.qop, before.qop + gain[4] * miss, 4e-4);
+    EXPECT_GT(Residual<float>(before, field, {middle + 120.0F * along, across, along, 4e-4F, 1200, 60}).overshoot(), 100);
   }
 }
 
@@ -181,9 +216,9 @@ TEST(Smoother, MeetsHalfWayBetweenEqualEstimatesInDifferentFrames) {
   quarter(0, 1) = quarter(2, 3) = 1;
   quarter(1, 0) = quarter(3, 2) = -1;
   transport_covariance(second.covariance, quarter);
-  transport_covariance(second.covariance, helix_step(second, {0, 0, 2}, 0.5F));
+  transport_covariance(second.covariance, helix_step(second, Vec3{0, 0, 2}, 0.5F));
 
-  const TrackState mean = combine(first, second, {0, 0, 2});
+  const TrackState mean = combine(first, second, Vec3{0, 0, 2});
   const ReferenceTrack expected = ReferenceTrack::of(first, {0.05, -0.1, 5e-4, 1e-3, 0.005});
   EXPECT_LT(norm(mean.position.as<double>() - expected.position), 1e-3);
   EXPECT_LT(norm(mean.direction.as<double>() - expected.direction), 1e-5);
@@ -195,12 +230,12 @@ TEST(Material, HasTheParticleDataGroupsValues) {
   // 13.6 MeV / p * sqrt(0.01) * (1 + 0.038 ln 0.01) at 10 GeV.
   EXPECT_NEAR(std::sqrt(scattering_variance(0.01F, 0.01F, pion_mass)), 1.122e-4, 2e-7);
   // A minimum-ionising muon loses 1.664 MeV cm² / g in silicon, whose radiation length is 21.82 g / cm².
-  EXPECT_NEAR(energy_loss(1, 1 / square(0.36F), 0.1057F) / 21.82e-3, 1.664, 0.05);
+  EXPECT_NEAR(energy_loss(1.0F, 1 / square(0.36F), 0.1057F) / 21.82e-3, 1.664, 0.05);
 
   TrackState state{.qop = 1};
-  cross_material(state, 0.01F, 1, pion_mass, outwards);
+  cross_material(state, 0.01F, 1.0F, pion_mass, outwards);
   EXPECT_NEAR(1 / state.qop, 1 - 0.4e-3, 0.3e-4);
-  cross_material(state, 0.01F, 1, pion_mass, inwards);
+  cross_material(state, 0.01F, 1.0F, pion_mass, inwards);
   EXPECT_NEAR(state.qop, 1, 1e-6);
 }
 

@@ -20,7 +20,7 @@ TEST(Helix, ReachesARadiusAndThePerigeeAsRungeKuttaDoes) {
     const TrackState state{.position = track.position.as<float>(),
                            .direction = track.direction.as<float>(),
                            .qop = static_cast<float>(track.qop)};
-    const Helix helix = helix_of(state, {0, 0, 2});
+    const Helix helix = helix_of(state, Vec3{0, 0, 2});
     const double sin_theta = std::sin(perigee[3]);
     ASSERT_NEAR(helix.path_to_perigee(), -flown * sin_theta, 0.01);
 
@@ -52,7 +52,7 @@ TEST(Navigator, VisitsEveryLayerThatSimulatedParticlesHitInBothDirections) {
         Crossing crossing;
         int passed = 0;
         do {
-          crossing = navigator.next(view, helix_of(state, {0, 0, 2}));
+          crossing = navigator.next(view, helix_of(state, Vec3{0, 0, 2}));
           passed += crossing.inside ? 1 : 0;
         } while (crossing.layer >= 0 && crossing.layer != target);
         ASSERT_EQ(crossing.layer, target) << "from layer " << event.points[from].layer;
@@ -76,7 +76,7 @@ TEST(Window, HoldsEveryHitInItOnceEvenAcrossTheSeam) {
     const Window window{trial % 3 == 0 ? pi : static_cast<float>(random.uniform(-3.3, 3.3)),
                         static_cast<float>(random.uniform(0, 0.5)), low, low + 100};
     std::map<int, int> visits;
-    for_each_hit(start.data(), layer, window, [&](int hit) { ++visits[hit]; });
+    WindowHits(start.data(), layer, window).for_each([&](int hit) { ++visits[hit]; });
     for (int i = 0; i < std::ssize(event.points); ++i) {
       const Vec3 p = event.points[i].position;
       if (event.points[i].layer != index || layer.along(p) < window.low || layer.along(p) > window.high) continue;

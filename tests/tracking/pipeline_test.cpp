@@ -25,10 +25,11 @@ std::vector<std::uint32_t> bits(const Result& result) {
   return all;
 }
 
-simulation::Score score(const Geometry& setup, const simulation::SimulationOptions& options) {
+simulation::Score score(const Geometry& setup, const simulation::SimulationOptions& options, PipelineOptions chain = {}) {
   const ExecutionSpace space;
   const SimulatedEvent simulated = Simulator(setup, options).event(0);
-  Pipeline pipeline(space, Detector(space, setup), {.cluster_labels = true});
+  chain.cluster_labels = true;
+  Pipeline pipeline(space, Detector(space, setup), chain);
   const Result result = pipeline.run(space, simulated.event.cells);
   EXPECT_LE(std::ranges::count(result.tracks, FitStatus::diverged, &Track::status), result.tracks.size() / 1000);
   simulation::Score total;
@@ -46,6 +47,45 @@ void expect_good(const simulation::Score& result) {
 }
 
 TEST(Pipeline, FindsTheTracksOfPileup200) { expect_good(score(geometry(), {.pileup = 200, .seed = 21})); }
+
+TEST(Pipeline, FindsThemWithTheGraphSeederAndTheProgressiveFilter) {
+  PipelineOptions options{.finding = {.finder = Finder::progressive}, .fit = {.smoothed_states = true}};
+  for (SeedOptions& pass : options.passes) pass.seeder = Seeder::gbts;
+  expect_good(score(geometry(), {.pileup = 200, .seed = 22}, options));
+}
+
+TEST(Pipeline, FindsThemWithStripsAndInFourTesla) {
+  expect_good(score(stereo_geometry(), {.pileup = 100}));
+  expect_good(score(Geometry(geometry().layout(), Field::constant(4)), {.pileup = 100}));
+}
+
+TEST(Pipeline, TakesYourOwnSeedsAndListsOfHits) {
+  const SortedEvent event(pions(2, 200));
+  const std::vector<Measurement> sorted = to_host(event.space, event.hits.measurements);
+  std::vector<Candidate> lists = event.true_candidates();
+  std::vector<Seed> seeds;
+  for (Candidate& list : lists) {
+    const Seed seed = event.seed_of(list);
+    seeds.push_back({sorted[seed.outer].source, sorted[seed.inner].source, sorted[seed.middle].source});
+    for (int k = 0; k < list.size; ++k) list.hits[k] = sorted[list.hits[k]].source;
+  }
+  Pipeline pipeline(event.space, event.detector);
+  const Result fitted = pipeline.run(event.space, event.measurements, lists);
+  ASSERT_EQ(fitted.tracks.size(), lists.size());
+  for (std::size_t i = 0; i < lists.size(); ++i) {
+    const Track& track = fitted.tracks[i];
+    ASSERT_NEAR(std::sin(track.perigee.values[theta]) / std::fabs(track.perigee.values[qop]), 2, 0.2);
+    ASSERT_EQ(fitted.hits_of(track).front().source, lists[i].hits[0]);
+  }
+  seeds.resize(100);
+  EXPECT_EQ(pipeline.run(event.space, event.measurements, seeds).tracks.size(), 100);
+  EXPECT_GT(pipeline.run(event.space, event.measurements).tracks.size(), 150);
+
+  seeds[7].inner = static_cast<int>(event.measurements.size());
+  lists[9].hits[2] = -1;
+  EXPECT_THAT([&] { pipeline.run(event.space, event.measurements, seeds); }, refuses("seed 7 names a hit"));
+  EXPECT_THAT([&] { pipeline.run(event.space, event.measurements, lists); }, refuses("candidate 9"));
+}
 
 TEST(Pipeline, NeedsNoTuningForOtherFieldsAndDetectors) {
   expect_good(score(Geometry(geometry().layout(), Field::constant(-1)), {.pileup = 50}));

@@ -36,6 +36,35 @@ TEST(Seeding, GivesAboutOneSeedForEachSimulatedParticle) {
   }
 }
 
+TEST(Seeding, GraphGivesOneSeedForEachSimulatedParticle) {
+  for (const double pt : {0.5, 2.0, 100.0}) {
+    SortedEvent event(pions(pt, 600, 3.8));
+    const Tally tally = seed(event, {.skipped_layers = 1, .seeder = Seeder::gbts});
+    const auto wanted = static_cast<double>(event.true_candidates().size());
+    EXPECT_GE(tally.particles.size(), 0.98 * wanted) << pt;
+    EXPECT_LT(tally.seeds, 1.1 * static_cast<double>(tally.particles.size())) << pt;
+    EXPECT_LT(tally.fakes, 0.02 * tally.seeds) << pt;
+  }
+}
+
+TEST(Seeding, FollowsABeamThatIsOffTheAxis) {
+  Layout layout = geometry().layout();
+  layout.beam = {2, -3, 300};
+  const SortedEvent source(pions(1, 400, 2), Geometry(layout, Field::constant(2)));
+  for (const Seeder seeder : {Seeder::triplet, Seeder::gbts}) {
+    const auto found_about = [&](Vec3 beam) {
+      layout.beam = beam;
+      SortedEvent event(pions(1, 0), Geometry(layout, Field::constant(2)));
+      event.simulated = source.simulated;
+      event.measurements = source.measurements;
+      event.sort();
+      return static_cast<double>(seed(event, {.skipped_layers = 1, .seeder = seeder}).particles.size());
+    };
+    EXPECT_GT(found_about({2, -3, 300}), 0.97 * static_cast<double>(source.true_candidates().size()));
+    EXPECT_LT(found_about({0, 0, 300}), 0.5 * static_cast<double>(source.true_candidates().size()));
+  }
+}
+
 TEST(Seeding, KeepsToItsCuts) {
   SortedEvent soft(pions(0.3, 300, 1.5));
   EXPECT_LT(seed(soft, {.min_pt = 0.5F}).seeds, 5);
@@ -84,6 +113,8 @@ TEST(SeedStates, HaveTheTrueMomentumWithinTheirErrors) {
   EXPECT_NEAR(core_width(pulls[2]), 0.5, 0.07);
   EXPECT_NEAR(core_width(pulls[1]), 0.25, 0.07);
 
+  std::swap(seeds[0].inner, seeds[0].outer);
+  EXPECT_EQ(to_host(event.space, estimate())[0].qop, states[0].qop);
   seeds[3].outer = 1 << 20;
   EXPECT_THAT(estimate, refuses("seed 3 names a hit"));
 }

@@ -43,6 +43,9 @@ DetectorFile read_trackml_detector(const Path& file);
 DetectorFile read_acts_detector(const Path& file);
 DetectorFile read_detray_geometry(const Path& file, DetrayVolumes& volumes);
 
+/// Sets the slant factor of the TrackML challenge's detector in another format, which its pixels' Lorentz shift gives away.
+void recognise_challenge(tracking::Layout& layout);
+
 void read_digitization(const Path& file, DetectorFile& detector);
 void read_conditions(const Path& file, DetectorFile& detector);
 

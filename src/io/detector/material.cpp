@@ -1,7 +1,6 @@
 // Material from detray's and ACTS's JSON. What varies in phi, or over a module, is averaged.
 
 #include <map>
-#include <numeric>
 
 #include <fmt/format.h>
 
@@ -16,18 +15,35 @@ using tracking::Wall;
 
 constexpr int max_bins = 1 << 20;
 
-/// Radiation lengths along a surface. With no edges, one value holds for all of it.
-struct Profile {
-  std::vector<float> edges, values;
+/// Radiation lengths, and those of silicon that would take as much energy.
+struct Slab {
+  float material = 0, as_silicon = 0;
 
-  [[nodiscard]] float mean() const { return std::reduce(values.begin(), values.end()) / static_cast<float>(values.size()); }
+  void add(Slab other, float share) {
+    material += share * other.material;
+    as_silicon += share * other.as_silicon;
+  }
+  [[nodiscard]] float ionization() const { return material > 0 ? as_silicon / material : 1; }
+};
+
+/// Material along a surface. With no edges, one value holds for all of it.
+struct Profile {
+  std::vector<float> edges;
+  std::vector<Slab> values;
+
+  void add_to(tracking::Module& module) const {
+    Slab total{module.material, module.material * module.ionization};
+    for (const Slab& slab : values) total.add(slab, 1 / static_cast<float>(values.size()));
+    module.material = total.material;
+    module.ionization = total.ionization();
+  }
 
   /// Its parts on a mask. Beyond the edges, the outermost bins hold.
   void add_walls(const Wall& mask, std::vector<Wall>& walls) const {
     for (std::size_t i = 0; i < values.size(); ++i) {
       const float low = i == 0 ? mask.low : max(mask.low, edges[i]);
       const float high = i + 1 == values.size() ? mask.high : min(mask.high, edges[i + 1]);
-      if (low < high && values[i] > 0) walls.push_back({mask.is_disc, mask.position, low, high, values[i]});
+      if (low < high && values[i].material > 0) walls.push_back({mask.is_disc, mask.position, low, high, values[i].material, values[i].ionization()});
     }
   }
 };
@@ -36,7 +52,7 @@ struct Profile {
 Profile bins_between(std::vector<float> edges, int bins, float offset) {
   require(bins > 0 && bins <= max_bins && (edges.size() == 2 || std::ssize(edges) == bins + 1) && std::ranges::is_sorted(edges),
           "an axis's edges do not match its bins");
-  Profile profile{{}, std::vector<float>(bins)};
+  Profile profile{{}, std::vector<Slab>(bins)};
   for (int i = 0; i <= bins; ++i) {
     const float share = static_cast<float>(i) / static_cast<float>(bins);
     profile.edges.push_back(offset + (edges.size() == 2 ? std::lerp(edges[0], edges[1], share) : edges[i]));
@@ -44,12 +60,19 @@ Profile bins_between(std::vector<float> edges, int bins, float offset) {
   return profile;
 }
 
-float radiation_lengths(const Json& thickness, const Json& parameters) {
+/// The parameters are X0, L0, Ar and Z; then ACTS's molar density, or detray's mass density and molar density.
+Slab slab_of(const Json& thickness, const Json& parameters) {
+  constexpr double gram = 5.609588e23;                                             // in GeV
+  constexpr double silicon = 14 * 8.292e-5 * tracking::silicon_radiation_length;  // moles of electrons on a mm²
   // Vacuum has no parameters, or an infinite radiation length, which JSON writes as null.
-  if (parameters.is_null() || parameters.at(0).is_null() || thickness == 0) return 0;
-  const double lengths = thickness.get<double>() / parameters[0].get<double>();
-  require(lengths >= 0 && lengths <= 10, "a slab is not from 0 to 10 radiation lengths thick");
-  return static_cast<float>(lengths);
+  if (parameters.is_null() || parameters.at(0).is_null() || thickness == 0) return {};
+  const auto p = [&](std::size_t i) { return parameters.at(i).get<double>(); };
+  const double lengths = thickness.get<double>() / p(0);
+  const double moles = parameters.size() == 5 ? p(4) : p(5) > 0 ? p(5) : p(4) / (gram * p(2));
+  const double ionization = p(3) * moles * p(0) / silicon;
+  require(lengths >= 0 && lengths <= 10 && ionization >= 0 && ionization <= 100,
+          "a slab is not from 0 to 10 radiation lengths thick, or has a density that no matter has");
+  return {static_cast<float>(lengths), static_cast<float>(lengths * ionization)};
 }
 
 class DetrayMaterial {
@@ -65,7 +88,7 @@ class DetrayMaterial {
       require(!volume.contains("material_rods") && !volume.contains("volume_material"), "material rods and volume material are not supported");
       for (const Json& entry : volume.value(volume.contains("material_slabs") ? "material_slabs" : "surface_material", Json::array())) {
         require(entry.at("type") == slab, "material that is not a slab (type 6), such as a rod, is not supported");
-        add(surface(volume, entry.at("surface_idx")), {{}, {thickness_of(entry)}});
+        add(surface(volume, entry.at("surface_idx")), {{}, {slab_in(entry)}});
       }
     }
   }
@@ -82,7 +105,7 @@ class DetrayMaterial {
         for (const Json& bin : grid.at("bins")) {
           const auto index = bin.at("loc_index").at(along).get<std::size_t>();
           require(index < profile.values.size(), "a bin lies outside its grid");
-          for (const Json& entry : bin.at("content")) profile.values[index] += thickness_of(entry) / axes[1 - along].at("bins").get<float>();
+          for (const Json& entry : bin.at("content")) profile.values[index].add(slab_in(entry), 1 / axes[1 - along].at("bins").get<float>());
         }
         add(owner, profile);
       }
@@ -90,7 +113,7 @@ class DetrayMaterial {
   }
 
  private:
-  static float thickness_of(const Json& slab) { return radiation_lengths(slab.at("thickness"), slab.at("material").at("params")); }
+  static Slab slab_in(const Json& slab) { return slab_of(slab.at("thickness"), slab.at("material").at("params")); }
 
   [[nodiscard]] const DetraySurface& surface(const Json& entry, std::size_t index) const {
     const auto volume = entry.at("volume_link").get<std::size_t>();
@@ -103,7 +126,7 @@ class DetrayMaterial {
   }
 
   void add(const DetraySurface& surface, const Profile& profile) {
-    if (surface.id != 0) layout_.modules[modules_.at(surface.id)].material += profile.mean();
+    if (surface.id != 0) profile.add_to(layout_.modules[modules_.at(surface.id)]);
     for (const Wall& mask : surface.masks) {
       for (const Wall& part : surface.is_portal ? not_yet_covered(mask) : std::vector{mask}) profile.add_walls(part, layout_.walls);
     }
@@ -134,7 +157,7 @@ Profile acts_profile(const Json& material, const std::string& along, float offse
   const std::string type = material.at("type");
   if (type != "homogeneous" && type != "binned") throw InputError("material of the type '" + type + "' is not supported");
   const Json axes = material.value("/binUtility/binningdata"_json_pointer, Json::array());
-  Profile profile{{}, {0}};
+  Profile profile{{}, {Slab{}}};
   int kept = -1;
   for (int i = 0; i < std::ssize(axes); ++i) {
     if (axes[i].at("value") != "bin" + along && axes[i].at("value") != "Axis" + along) continue;
@@ -148,7 +171,7 @@ Profile acts_profile(const Json& material, const std::string& along, float offse
       const std::size_t index = kept < 0 ? 0 : kept == 0 ? column : row;
       require(index < profile.values.size(), "a bin lies outside its grid");
       const float share = static_cast<float>(profile.values.size()) / static_cast<float>(rows.size() * rows[row].size());
-      profile.values[index] += share * radiation_lengths(rows[row][column].at("thickness"), rows[row][column].at("material"));
+      profile.values[index].add(slab_of(rows[row][column].at("thickness"), rows[row][column].at("material")), share);
     }
   }
   return profile;
@@ -178,17 +201,21 @@ void read_acts_material(const Json& json, tracking::Layout& layout) {
   };
   for (const Json& entry : json.value("/Volumes/entries"_json_pointer, Json::array()))
     require(!has_material(entry), "volume material is not supported");
+  const bool has_odd_layers = std::ranges::any_of(layout.names, [](tracking::ModuleName name) { return name.layer % 2 == 1; });
   Index<tracking::ModuleName> modules(layout.names, std::identity());
   for (const Json& entry : json.at("Surfaces").at("entries")) {
     if (!has_material(entry)) continue;
     const tracking::ModuleName name{entry.value("volume", 0), entry.value("layer", 0), entry.value("sensitive", 0)};
     if (name.module == 0) {
-      add_acts_wall(entry["value"], layout.walls);
+      // Where layers are numbered 2, 4, 6, those between only serve navigation. ACTS writes a neighbour's material for
+      // them, and never applies it.
+      const bool is_gap = name.layer % 2 == 1 && !has_odd_layers && !entry.contains("approach") && !entry.contains("boundary");
+      if (!is_gap) add_acts_wall(entry["value"], layout.walls);
       continue;
     }
     const int module = modules.find(name);
     if (module < 0) throw InputError("the detector has no " + describe(name));
-    layout.modules[module].material += acts_profile(entry["value"]["material"], "none", 0).mean();
+    acts_profile(entry["value"]["material"], "none", 0).add_to(layout.modules[module]);
   }
 }
 

@@ -43,6 +43,7 @@ DetectorFile complete(DetectorFile detector, const DetectorExtras& extras, const
     detector.readouts.push_back({geometry_id_of(layout.names.at(i))});
   if (!extras.digitization.empty()) read_digitization(extras.digitization, detector);
   if (!extras.conditions.empty()) read_conditions(extras.conditions, detector);
+  if (!states_material) recognise_challenge(layout);
   for (std::size_t i = 0; i < layout.modules.size(); ++i) {
     Module& module = layout.modules[i];
     if (module.pitch_u == 0 || module.pitch_v == 0) {

@@ -29,21 +29,23 @@ enum Column : std::uint8_t {
   slant_factor,
  grid_u,
  grid_v,
- fan
+ fan,
+ ionization
 };
 
 /// In the challenge's simulation, scattering and energy loss in a cylinder hardly grow with the angle of incidence.
 constexpr float challenge_slant_factor = 0.05F;
 
-/// The Lorentz shift of the challenge's own barrel modules, which its detector file leaves out; 0 for any other module.
-/// The positions in its hits files are shifted twice as far as this.
-float challenge_shift(int volume_id, const tracking::Module& module) {
   struct Barrel {
     int volume;
     float thickness, pitch_u, lorentz_angle;
   };
   constexpr std::array<Barrel, 3> barrels = {
       {{8, 0.3F, 0.05F, 0.12F}, {13, 0.5F, 0.08F, -0.12F}, {17, 0.7F, 0.12F, -0.08F}}};
+
+/// The Lorentz shift of the challenge's own barrel modules, which its detector file leaves out; 0 for any other module.
+/// The positions in its hits files are shifted twice as far as this.
+float challenge_shift(int volume_id, const tracking::Module& module) {
   for (const Barrel& barrel : barrels) {
     if (barrel.volume == volume_id &&
         std::fabs(barrel.thickness - module.thickness) + std::fabs(barrel.pitch_u - module.pitch_u) < 1e-5F) {
@@ -60,7 +62,7 @@ DetectorFile detail::read_trackml_detector(const Path& file) {
       file,
       {"volume_id", "layer_id", "module_id", "cx", "cy", "cz", "rot_xu", "rot_yu", "rot_zu", "rot_xv", "rot_yv",
        "rot_zv", "module_t", "module_minhu", "module_maxhu", "module_hv", "pitch_u", "pitch_v"},
-      {"shift_u", "shift_v", "x_over_x0", "slant_factor", "channels_u", "channels_v", "fan"});
+      {"shift_u", "shift_v", "x_over_x0", "slant_factor", "channels_u", "channels_v", "fan", "ionization"});
   const auto vector = [&](int first) { return Vec3{table.real(first), table.real(first + 1), table.real(first + 2)}; };
   const auto id = [&](int column) { return table.integer(column, 0, std::numeric_limits<int>::max()); };
 
@@ -85,6 +87,7 @@ DetectorFile detail::read_trackml_detector(const Path& file) {
     module.grid_u = table.has(grid_u) ? id(grid_u) : 0;
     module.grid_v = table.has(grid_v) ? id(grid_v) : 0;
     module.fan = table.has(fan) ? table.real(fan) : 0;
+    module.ionization = table.has(ionization) ? table.real(ionization) : 1;
     if (table.has(slant_factor)) {
       if (!modules.empty() && table.real(slant_factor) != detector.layout.slant_factor)
         table.fail("slant_factor must be the same in all rows");
@@ -107,12 +110,21 @@ DetectorFile detail::read_trackml_detector(const Path& file) {
   return detector;
 }
 
+void detail::recognise_challenge(tracking::Layout& layout) {
+  for (std::size_t i = 0; i < layout.modules.size(); ++i) {
+    tracking::Module module = layout.modules[i];
+    module.thickness = barrels[0].thickness;  // converted files leave it out
+    const float shift = challenge_shift(layout.names[i].volume, module);
+    if (shift != 0 && std::fabs(shift - module.shift_u) < 1e-5F) layout.slant_factor = challenge_slant_factor;
+  }
+}
+
 void write_detector(const Path& file, const tracking::Layout& layout) {
   detail::OutputFile out(file);
   out.print(FMT_COMPILE(
       "volume_id,layer_id,module_id,cx,cy,cz,rot_xu,rot_xv,rot_xw,rot_yu,rot_yv,rot_yw,rot_zu,rot_zv,rot_zw,"
       "module_t,module_minhu,module_maxhu,module_hv,pitch_u,pitch_v,shift_u,shift_v,x_over_x0,slant_factor,"
-"channels_u,channels_v,fan\n"));
+"channels_u,channels_v,fan,ionization\n"));
   for (std::size_t i = 0; i < layout.modules.size(); ++i) {
     const tracking::Module& m = layout.modules[i];
     const tracking::ModuleName name = layout.names.at(i);
@@ -120,7 +132,7 @@ void write_detector(const Path& file, const tracking::Layout& layout) {
     const std::array values = {m.centre.x,      m.centre.y,   m.centre.z,    m.axis_u.x,         m.axis_v.x, w.x,
                                m.axis_u.y,      m.axis_v.y,   w.y,           m.axis_u.z,         m.axis_v.z, w.z,
                                m.thickness / 2, m.half_u_low, m.half_u_high, m.half_v,           m.pitch_u,  m.pitch_v,
-                               m.shift_u,       m.shift_v,    m.material,    layout.slant_factor, static_cast<float>(m.grid_u), static_cast<float>(m.grid_v), m.fan};
+                               m.shift_u,       m.shift_v,    m.material,    layout.slant_factor, static_cast<float>(m.grid_u), static_cast<float>(m.grid_v), m.fan, m.ionization};
     out.print(FMT_COMPILE("{},{},{}"), name.volume, name.layer, name.module);
     out.finish_row(values);
   }

@@ -105,12 +105,15 @@ Layer layer_of(const std::vector<Module>& modules, const Group& group) {
   Interval across;
   Interval along;
   double material = 0;
+  double ionization = 0;
   float thickest = 0;
   for (const Footprint& footprint : group) {
     const Module& module = modules[footprint.module];
     across.include(footprint.across);
     along.include(footprint.along);
-    material += module.material * (module.half_u_low + module.half_u_high) * 2 * module.half_v;
+    const float amount = module.material * (module.half_u_low + module.half_u_high) * 2 * module.half_v;
+    material += amount;
+    ionization += amount * module.ionization;
     thickest = max(thickest, module.material);
 
     const Vec3 radial = normalized(Vec3{module.centre.x + 1e-6F, module.centre.y, 0});
@@ -133,6 +136,7 @@ Layer layer_of(const std::vector<Module>& modules, const Group& group) {
   // Where the modules leave gaps, a track that has a hit has still crossed a whole one.
   const float area = 2 * pi * (layer.is_disc ? along.middle() : layer.position) * along.length();
   layer.material = max(static_cast<float>(material) / area, thickest);
+  if (material > 0) layer.ionization = static_cast<float>(ionization / material);
   layer.rows = layer.is_disc ? 32 : 128;
   layer.rows_per_mm = static_cast<float>(layer.rows) / along.length();
   return layer;

@@ -19,6 +19,7 @@ const char* defect_of(const Module& m) {
   if (max(m.channels_u(), m.channels_v()) > max_channels) return "has more than 65536 channels along one side";
   if (!is_finite(m.shift_u + m.shift_v)) return "has a Lorentz shift that is not finite";
   if (!within(m.material, 0, 10)) return "has material outside 0 to 10 radiation lengths";
+  if (!within(m.ionization, 0, 100)) return "has an ionization outside 0 to 100 times silicon's";
   if (m.grid_u < 0 || m.grid_v < 0) return "has a negative number of channels";
   if (!within(m.fan * m.half_v, 0, 1) || m.fan * m.half_u() > pi / 4) {
     return "has a focus that is not behind it, or fans out by more than 90 degrees";

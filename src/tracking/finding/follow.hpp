@@ -64,7 +64,8 @@ class Follower {
     const Real expected = qop_squared();
     // The hits lie before and behind the place where all of the layer's scattering is put.
     const Real depth = layer(&Layer::half_thickness) * slant;
-    const Real noise = scattering_variance(thickness, expected, options.mass) * square(depth) / 2;
+    const Real with_walls = geometry.thickness(layer(&Layer::material) + layer(&Layer::wall_material), is_disc, slant);
+    const Real noise = scattering_variance(with_walls, expected, options.mass) * square(depth) / 2;
 
     const Int choices = from_lanes<int>([&](int lane) { return searches_[lane].now.choice; });
     const Matches matches =
@@ -76,7 +77,7 @@ class Follower {
       return hit >= 0 || searches_[lane].now.inside;
     });
     take(hits, matches, noise);
-    cross_material(state, thickness, expected, options.mass, sense_, choose<Real>(in_material, 1, 0));
+    cross_material(state, thickness, expected, options.mass, sense_, choose<Real>(in_material, 1, 0), layer(&Layer::ionization));
   }
 
   /// Updates the states with the chosen hits, then with each other match that still fits.

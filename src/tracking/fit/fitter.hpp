@@ -102,7 +102,7 @@ class Fitter {
     const Mask is_disc = layer >= geometry_.cylinders;
     const Real thickness = geometry_.thickness(row_of(geometry_.layers, layer)(&Layer::material), is_disc,
                                                obliquity(is_disc, state.position, state.direction));
-    cross_material(state, thickness, tallies_.qop_squared, options_.mass, sense_, share);
+    cross_material(state, thickness, tallies_.qop_squared, options_.mass, sense_, share, row_of(geometry_.layers, layer)(&Layer::ionization));
   }
 
   /// The next layer that the track crosses short of `path` and of the target layer, or -1. If there is one, `path`

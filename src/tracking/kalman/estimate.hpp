@@ -19,7 +19,7 @@ LORENTZ_INLINE float scattering_at(const GeometryView& geometry, const Spacepoin
                                    float qop_squared, float mass) {
   const Layer& layer = geometry.layers[point.layer];
   return scattering_variance(
-      geometry.thickness(layer.material, layer.is_disc, obliquity(layer.is_disc, point.position, direction)),
+      geometry.thickness(layer.material + layer.wall_material, layer.is_disc, obliquity(layer.is_disc, point.position, direction)),
       qop_squared, mass);
 }
 

@@ -34,13 +34,13 @@ LORENTZ_INLINE Flight start_flight(const GeometryView& geometry, const TrackStat
           {cylinder - (sense < 0 ? 1 : 0), ring - (navigator.disc_step < 0 ? 1 : 0), navigator.disc_step}};
 }
 
-/// The radiation lengths of a shell at a place along it.
-LORENTZ_INLINE float material_of(const GeometryView& geometry, const Shell& shell, float along) {
+/// The wall of a shell at a place along it; an empty one in a gap.
+LORENTZ_INLINE Wall wall_at(const GeometryView& geometry, const Shell& shell, float along) {
   const Wall* wall = geometry.walls + shell.first_wall;
   for (int count = shell.wall_count; count > 1; count -= count / 2) {
     if (wall[count / 2].low <= along) wall += count / 2;
   }
-  return along >= wall->low && along < wall->high ? wall->material : 0;
+  return along >= wall->low && along < wall->high ? *wall : Wall{};
 }
 
 /// Adds the effects of the walls that lie between a point and a state, which has come from there by `path`.
@@ -61,8 +61,11 @@ LORENTZ_INLINE void cross_walls(const GeometryView& geometry, const Vector3<R>& 
       const R left = clamp((across[1] - position) / (across[1] - across[0]), 0.0F, 1.0F);
       const R place = along[1] - left * (along[1] - along[0]);
       R material = 0;
+ R ionization = 0;
       for_lanes(more, [&](int lane) {
-        set_lane(material, lane, material_of(geometry, geometry.shells[lane_of(next, lane)], lane_of(place, lane)));
+        const Wall wall = wall_at(geometry, geometry.shells[lane_of(next, lane)], lane_of(place, lane));
+set_lane(material, lane, wall.material);
+set_lane(ionization, lane, wall.ionization);
       });
       const R slant = clamp(fabs(path / (across[1] - across[0])), 1.0F, max_obliquity);
       const R thickness = geometry.thickness(material, is_ring, slant);
@@ -76,7 +79,7 @@ LORENTZ_INLINE void cross_walls(const GeometryView& geometry, const Vector3<R>& 
         crossed.covariance(i, i + 2) += kink * lever;
         crossed.covariance(i + 2, i + 2) += kink;
       }
-      lose_energy(crossed, thickness, qop_squared, mass, sense);
+      lose_energy(crossed, ionization * thickness, qop_squared, mass, sense);
       state = choose(more, crossed, state);
       next = choose(more, next + step, next);
     }

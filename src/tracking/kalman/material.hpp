@@ -38,7 +38,7 @@ LORENTZ_INLINE R obliquity(MaskOf<R> is_disc, const Vector3<R>& position, const 
   return 1 / max(fabs(choose(is_disc, direction.z, radial)), 1 / max_obliquity);
 }
 
-/// Changes a state's energy for this many radiation lengths, at the momentum that `qop_squared` gives.
+/// Changes a state's energy for this many radiation lengths of silicon, at the momentum that `qop_squared` gives.
 template <class R>
 LORENTZ_INLINE void lose_energy(StateOf<R>& state, R thickness, R qop_squared, float mass, Sense sense) {
   constexpr float straggling = 0.3F;  // the spread of the energy loss, over its mean
@@ -50,11 +50,11 @@ LORENTZ_INLINE void lose_energy(StateOf<R>& state, R thickness, R qop_squared, f
 
 /// Scatters a state and changes its energy, for a share of a layer. A share of 0 changes nothing.
 template <class R>
-LORENTZ_INLINE void cross_material(StateOf<R>& state, R thickness, R qop_squared, float mass, Sense sense, R share = 1) {
+LORENTZ_INLINE void cross_material(StateOf<R>& state, R thickness, R qop_squared, float mass, Sense sense, R share = 1, R ionization = 1) {
   const R scattering = share * scattering_variance(thickness, qop_squared, mass);
   state.covariance(2, 2) += scattering;
   state.covariance(3, 3) += scattering;
-  lose_energy(state, share * thickness, qop_squared, mass, sense);
+  lose_energy(state, share * ionization * thickness, qop_squared, mass, sense);
 }
 
 }  // namespace lorentz::tracking::detail
