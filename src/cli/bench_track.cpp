@@ -15,7 +15,9 @@ Report summarise(const TrackingTimes& timings, std::size_t events, const std::st
                  {"streams", timings.streams},
                  {"ms_per_event", 1000 * timings.in_flight},
                  {"ms_per_event_alone", 1000 * timings.alone},
-                 {"megabytes_per_event_in_flight", megabytes}};
+                 {"megabytes_per_event_in_flight", megabytes},
+                 {"events_timed_in_flight", timings.timed_in_flight},
+                 {"megabytes_gained_in_flight", static_cast<double>(timings.gained) / 1e6}};
   report.line("{}: {} distinct event(s) with {} {} and {} tracks on average\n", Runtime::backend(), events,
               timings.items, items, timings.tracks);
   report.line("{:<14}{:>10}   (one event alone, with a wait after each stage)", "stage", "ms");
@@ -34,14 +36,21 @@ Report summarise(const TrackingTimes& timings, std::size_t events, const std::st
 
 int run(const Setting& setting, const BenchCommand& command) {
   const Experiment experiment = load_experiment(setting, command.reconstruction.events.empty());
-  TrackingBenchmark benchmark{{}, {}, command.reconstruction.options, command.reconstruction.storage(), command.streams, command.seconds};
+  TrackingBenchmark benchmark{{},
+                              {},
+                              command.reconstruction.options,
+                              command.reconstruction.storage(),
+                              command.streams,
+                              command.feeders,
+                              command.seconds,
+                              static_cast<std::size_t>(command.in_flight_events)};
+  const io::Start start = start_of(command.reconstruction.from);
   const auto add = [&](const simulation::Event& event) {
-    if (!command.reconstruction.from_cells())
-      return benchmark.measurements.push_back(io::measurements_of(event, experiment.file));
+    if (start == io::Start::hits) return benchmark.measurements.push_back(io::measurements_of(event, experiment.file));
     benchmark.cells.push_back(event.cells);
   };
-  for (const io::Path& prefix : list_events(command.reconstruction))
-    add(read_event(command.reconstruction, prefix, experiment.file));
+  for (const io::Path& path : list_events(command.reconstruction.events))
+    add(io::load_event(path, experiment.file, start, false).event);
   if (command.reconstruction.events.empty()) {
     const simulation::Simulator simulator(experiment.geometry, command.simulation);
     for (int i = 0; i < command.simulated; ++i) add(simulator.event(i).event);

@@ -13,32 +13,52 @@ namespace lorentz::cli {
 namespace {
 
 /// Real events have no default detector or field: a wrong one would give wrong tracks.
-void add_experiment(CLI::App& command, Setting& setting, CLI::Option* events) {
-  for (CLI::Option* option : {command.add_option("--detector", setting.detector, "TrackML's or ACTS's detectors.csv, detray's geometry JSON, or builtin"),
-                              command.add_option("--field", setting.field, "Tesla along z, trackml, solenoid:TESLA,RADIUS,LENGTH[,X,Y,Z], or a map file")}) {
-    events != nullptr ? events->needs(option) : option->capture_default_str();
-  }
+void need_for(CLI::Option* events, CLI::Option* option) {
+  events != nullptr ? events->needs(option) : option->capture_default_str();
+}
+
+void add_detector(CLI::App& command, Setting& setting, CLI::Option* events) {
+  need_for(events, command.add_option("--detector", setting.detector,
+                                      "TrackML's or ACTS's detectors.csv, detray's geometry JSON, or builtin"));
   command.add_option("--digitization", setting.digitization, "ACTS's JSON with the modules' segmentation or smearing");
+}
+
+CLI::Option* add_events(CLI::App& command, std::vector<std::string>& events, std::string& from) {
+  command.add_option("--from", from, "Where the chain starts")
+      ->check(CLI::IsMember({"cells", "hits", "measurements"}))
+      ->capture_default_str();
+  return command.add_option("events", events,
+                            "Event prefixes, such as data/event000021000, binary event files, or folders");
+}
+
+void add_experiment(CLI::App& command, Setting& setting, CLI::Option* events) {
+  add_detector(command, setting, events);
+  need_for(events, command.add_option("--field", setting.field,
+                                      "Tesla along z, trackml, solenoid:TESLA,RADIUS,LENGTH[,X,Y,Z], or a map file"));
   command.add_option("--conditions", setting.conditions, "traccc's JSON with the Lorentz shifts");
-  command.add_option("--material", setting.material, "detray's or ACTS's material JSON; it may be repeated")->allow_extra_args(false);
-  command.add_option("--field-units", setting.field_units, "The mm and the tesla in a text map's units")->expected(2)->allow_extra_args(false);
-  command.add_option("--beam", setting.beam, "x, y and z of the middle of the luminous region")->expected(3)->allow_extra_args(false);
+  command.add_option("--material", setting.material, "detray's or ACTS's material JSON; it may be repeated")
+      ->allow_extra_args(false);
+  command.add_option("--field-units", setting.field_units, "The mm and the tesla in a text map's units")
+      ->expected(2)
+      ->allow_extra_args(false);
+  command.add_option("--beam", setting.beam, "x, y and z of the middle of the luminous region")
+      ->expected(3)
+      ->allow_extra_args(false);
 }
 
 CLI::Option* add_reconstruction(CLI::App& command, Reconstruction& reconstruction) {
-  command.add_option("--from", reconstruction.from, "Where the chain starts")
-      ->check(CLI::IsMember({"cells", "hits", "measurements"}))
-      ->capture_default_str();
-  const auto add_choice = [&](const char* name, std::string& value, const char* purpose, const std::vector<std::string>& choices) {
+  const auto add_choice = [&](const char* name, std::string& value, const char* purpose,
+                              const std::vector<std::string>& choices) {
     command.add_option(name, value, purpose)->check(CLI::IsMember(choices))->capture_default_str();
   };
   add_choice("--preset", reconstruction.preset, "full also finds slow and displaced tracks", {"default", "full"});
   add_choice("--seeder", reconstruction.seeder, "The seeding algorithm; triplet by default", {"triplet", "gbts"});
   add_choice("--finder", reconstruction.finder, "The track-finding algorithm; ckf by default", {"ckf", "progressive"});
   add_choice("--field-storage", reconstruction.field_storage, "Where CUDA holds the field", {"memory", "texture"});
-  command.add_option("--mass", reconstruction.mass, "Of the particles in GeV; a pion's by default")->check(CLI::Range(0.0, 1e4));
+  command.add_option("--mass", reconstruction.mass, "Of the particles in GeV; a pion's by default")
+      ->check(CLI::Range(0.0, 1e4));
   command.add_option("--min-pt", reconstruction.min_pt, "The lowest pT to seed, in GeV")->check(CLI::Range(0.1, 100.0));
-  return command.add_option("events", reconstruction.events, "Event prefixes, such as data/event000021000, or folders");
+  return add_events(command, reconstruction.events, reconstruction.from);
 }
 
 void add_simulation(CLI::App& command, simulation::SimulationOptions& options) {
@@ -110,6 +130,12 @@ void add_tracking_commands(Commands& commands, CLI::App& app, CLI::App& benchmar
   command.add_option("--out", track.out, "The folder for EVENT-submission.csv and EVENT-tracks.csv")->required();
   command.add_flag("--covariance", track.covariance, "Write the ten off-diagonal covariances too");
 
+  auto [converter, convert] =
+      commands.add<ConvertCommand>(app, "convert", "Turn events into binary files that load quickly",
+                                   "lorentz convert events --detector events/detectors.csv --out binary");
+  add_detector(converter, setting, add_events(converter, convert.events, convert.from)->required());
+  converter.add_option("--out", convert.out, "The folder for EVENT.lze")->required();
+
   auto [maker, simulate] = commands.add<SimulateCommand>(app, "simulate", "Make events with cells and truth",
                                                          "lorentz simulate --events 3 --pileup 200 --out events");
   add_experiment(maker, setting, nullptr);
@@ -128,6 +154,11 @@ void add_tracking_commands(Commands& commands, CLI::App& app, CLI::App& benchmar
   timer.add_option("--streams", bench.streams, "Events in flight on a GPU")
       ->check(CLI::Range(1, 64))
       ->capture_default_str();
+  timer.add_option("--feeders", bench.feeders, "Host threads that share the streams")
+      ->check(CLI::Range(1, 64))
+      ->capture_default_str();
+  timer.add_option("--soak", bench.in_flight_events, "Keep at least this many events going through the streams")
+      ->check(CLI::Range(0, 1 << 30));
   timer.add_option("--seconds", bench.seconds, "How long to measure")
       ->check(CLI::Range(0.0, 3600.0))
       ->capture_default_str();
@@ -162,7 +193,8 @@ void add_ewald_commands(Commands& commands, CLI::App& app, CLI::App& benchmarks)
 
 /// All the commands and their options.
 struct Program {
-  CLI::App app{"Lorentz reconstructs the tracks of charged particles, and computes particle-mesh Ewald electrostatics.", "lorentz"};
+  CLI::App app{"Lorentz reconstructs the tracks of charged particles, and computes particle-mesh Ewald electrostatics.",
+               "lorentz"};
   Action action;
 
   explicit Program(Setting& setting) {

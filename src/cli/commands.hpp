@@ -36,7 +36,6 @@ struct Reconstruction {
   std::optional<float> min_pt, mass;
   tracking::PipelineOptions options;  ///< what the above and the configuration file come to
 
-  [[nodiscard]] bool from_cells() const { return from == "cells"; }
   [[nodiscard]] tracking::FieldStorage storage() const {
     return field_storage == "texture" ? tracking::FieldStorage::texture : tracking::FieldStorage::memory;
   }
@@ -46,6 +45,12 @@ struct TrackCommand {
   Reconstruction reconstruction;
   std::string out;
   bool covariance = false;
+};
+
+struct ConvertCommand {
+  std::vector<std::string> events;
+  std::string from = "cells";
+  std::string out;
 };
 
 struct SimulateCommand {
@@ -58,8 +63,9 @@ struct BenchCommand {
   Reconstruction reconstruction;
   simulation::SimulationOptions simulation;
   int simulated = 8;
-  int streams = 16;
+  int streams = 16, feeders = 4;
   double seconds = 2;
+  int in_flight_events = 0;
 };
 
 struct InfoCommand {};
@@ -92,6 +98,7 @@ int dispatch(int argc, char** argv, Setting& setting);
 int run(const Setting& setting, const EwaldCommand& command);
 int run(const Setting& setting, const EwaldBenchCommand& command);
 int run(const Setting& setting, const TrackCommand& command);
+int run(const Setting& setting, const ConvertCommand& command);
 int run(const Setting& setting, const SimulateCommand& command);
 int run(const Setting& setting, const BenchCommand& command);
 int run(const Setting& setting, const InfoCommand& command);

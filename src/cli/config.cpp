@@ -50,7 +50,8 @@ bool is_flag(const CLI::Option& option) { return option.get_expected_max() == 0;
 
 void refuse_key(const std::string& key, const std::vector<std::string>& known, const std::string& where) {
   const std::string shown = key.substr(0, 60);
-  const auto nearest = std::ranges::min_element(known, {}, [&](const std::string& name) { return edit_distance(shown, name); });
+  const auto nearest =
+      std::ranges::min_element(known, {}, [&](const std::string& name) { return edit_distance(shown, name); });
   throw InputError(fmt::format("--config: unknown key '{}{}': did you mean '{}{}'?", where, shown, where, *nearest));
 }
 
@@ -73,7 +74,8 @@ void preload(CLI::App& command, const CLI::App& given, const Json& config, const
     if (index >= options.size() || value.is_null() || given.count(options[index]->get_name()) > 0) continue;
     for (const Json& item : value.is_array() ? value : Json::array({value})) {
       if (item.is_structured() || item.is_boolean() != is_flag(*options[index]))
-        throw InputError(fmt::format("--config: '{}' must be {}", key, is_flag(*options[index]) ? "true or false" : "text or numbers"));
+        throw InputError(fmt::format("--config: '{}' must be {}", key,
+                                     is_flag(*options[index]) ? "true or false" : "text or numbers"));
       options[index]->add_result(item.is_string() ? item.get<std::string>() : item.dump());
     }
   }

@@ -24,6 +24,7 @@ void each(SeedOptions& o, auto field) {
   field("max_z0", o.max_z0);
   field("max_pitch", o.max_pitch);
   field("max_chi2", o.max_chi2);
+  field("min_known_hits", o.min_known_hits);
   field("skipped_layers", o.skipped_layers);
   field("min_score", o.min_score);
   field("mass", o.mass);
@@ -96,7 +97,8 @@ void read(const Json& json, T& value, const std::string& key) {
     value = static_cast<T>(number);
   } else if constexpr (std::ranges::range<T>) {
     if constexpr (!std::is_array_v<T>) value.assign(clamp<std::size_t>(json.size(), 1, 100), {});
-    expect(json.is_array() && json.size() == std::size(value), std::is_array_v<T> ? "a list of three" : "a list of 1 to 100");
+    expect(json.is_array() && json.size() == std::size(value),
+           std::is_array_v<T> ? "a list of three" : "a list of 1 to 100");
     for (std::size_t i = 0; i < json.size(); ++i) read(json[i], value[i], fmt::format("{}[{}]", key, i));
   } else {
     expect(json.is_object(), "an object");

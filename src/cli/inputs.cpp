@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 #include <set>
 #include <sstream>
 
 #include "lorentz/core/error.hpp"
-#include "lorentz/io/acts.hpp"
 #include "lorentz/simulation/builtin.hpp"
 
 #include "cli/config.hpp"
@@ -33,7 +33,8 @@ tracking::Field parse_field(const Setting& setting) {
     return tracking::Field::solenoid(numbers[0], numbers[1], numbers[2], {numbers[3], numbers[4], numbers[5]});
   }
   if (!std::filesystem::exists(text))
-    throw InputError("--field '" + text + "' is not a number of tesla, trackml, solenoid:TESLA,RADIUS,LENGTH[,X,Y,Z] or a file");
+    throw InputError("--field '" + text +
+                     "' is not a number of tesla, trackml, solenoid:TESLA,RADIUS,LENGTH[,X,Y,Z] or a file");
   const tracking::FieldMap map = io::read_field_map(text, {setting.field_units.at(0), setting.field_units.at(1)});
   try {
     return tracking::Field::map(map);
@@ -44,11 +45,16 @@ tracking::Field parse_field(const Setting& setting) {
 
 }  // namespace
 
+io::DetectorFile load_detector(const Setting& setting, bool simulated) {
+  const io::DetectorExtras extras{
+      setting.digitization, setting.conditions, {setting.material.begin(), setting.material.end()}, simulated};
+  return setting.detector == "builtin" ? io::complete_detector(simulation::builtin_detector(), extras)
+                                       : io::read_detector(setting.detector, extras);
+}
+
 Experiment load_experiment(const Setting& setting, bool simulated) {
   const tracking::Field field = parse_field(setting);
-  const io::DetectorExtras extras{setting.digitization, setting.conditions, {setting.material.begin(), setting.material.end()}, simulated};
-  io::DetectorFile file = setting.detector == "builtin" ? io::complete_detector(simulation::builtin_detector(), extras)
-                                                        : io::read_detector(setting.detector, extras);
+  io::DetectorFile file = load_detector(setting, simulated);
   file.layout.beam = {setting.beam.at(0), setting.beam.at(1), setting.beam.at(2)};
   try {
     return {file, tracking::Geometry(file.layout, field)};
@@ -57,10 +63,10 @@ Experiment load_experiment(const Setting& setting, bool simulated) {
   }
 }
 
-std::vector<io::Path> list_events(const Reconstruction& reconstruction) {
+std::vector<io::Path> list_events(const std::vector<std::string>& paths) {
   std::vector<io::Path> prefixes;
   std::set<io::Path> seen;
-  for (const std::string& path : reconstruction.events) {
+  for (const std::string& path : paths) {
     for (const io::Path& prefix : io::find_events(path)) {
       if (seen.insert(std::filesystem::weakly_canonical(prefix)).second) prefixes.push_back(prefix);
     }
@@ -68,13 +74,14 @@ std::vector<io::Path> list_events(const Reconstruction& reconstruction) {
   return prefixes;
 }
 
-simulation::Event read_event(const Reconstruction& reconstruction, const io::Path& prefix, const io::DetectorFile& detector) {
-  const bool acts = io::is_acts_event(prefix);
-  if (!reconstruction.from_cells()) return acts ? io::read_acts_measurements(prefix, detector) : io::read_hits(prefix, detector.layout);
-  if (io::event_file(prefix, "cells").empty() && (acts || !io::event_file(prefix, "hits").empty())) {
-    throw InputError(prefix.string() + "-cells.csv: no such file, with or without .gz; use --from hits for an event with no cells");
+void require_distinct_names(const std::vector<io::Path>& prefixes) {
+  std::map<io::Path, io::Path> by_name;
+  for (const io::Path& prefix : prefixes) {
+    const auto [other, is_new] = by_name.emplace(io::event_name(prefix), prefix);
+    if (!is_new)
+      throw InputError(
+          fmt::format("{} and {} would be written to the same files", other->second.string(), prefix.string()));
   }
-  return acts ? io::read_acts_cells(prefix, detector) : io::read_cells(prefix, detector.layout);
 }
 
 tracking::PipelineOptions pipeline_options(const Reconstruction& reconstruction, const Json& config) {
@@ -87,7 +94,8 @@ tracking::PipelineOptions pipeline_options(const Reconstruction& reconstruction,
     if (!reconstruction.seeder.empty()) pass.seeder = reconstruction.seeder == "gbts" ? Seeder::gbts : Seeder::triplet;
     pass.mass = reconstruction.mass.value_or(pass.mass);
   }
-  if (!reconstruction.finder.empty()) options.finding.finder = reconstruction.finder == "ckf" ? Finder::ckf : Finder::progressive;
+  if (!reconstruction.finder.empty())
+    options.finding.finder = reconstruction.finder == "ckf" ? Finder::ckf : Finder::progressive;
   if (reconstruction.mass) options.finding.mass = options.fit.mass = *reconstruction.mass;
   return options;
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "lorentz/io/events.hpp"
 #include "lorentz/io/trackml.hpp"
 #include "lorentz/tracking/geometry.hpp"
 #include "lorentz/tracking/options.hpp"
@@ -20,13 +21,15 @@ struct Experiment {
 };
 
 /// For events that are to be simulated, modules with no stated pitch get a typical one.
+io::DetectorFile load_detector(const Setting& setting, bool simulated);
 Experiment load_experiment(const Setting& setting, bool simulated);
 
-/// The prefixes of all the events named, each once.
-std::vector<io::Path> list_events(const Reconstruction& reconstruction);
+/// All the events named, each once.
+std::vector<io::Path> list_events(const std::vector<std::string>& paths);
 
-simulation::Event read_event(const Reconstruction& reconstruction, const io::Path& prefix,
-                             const io::DetectorFile& detector);
+void require_distinct_names(const std::vector<io::Path>& prefixes);
+
+inline io::Start start_of(const std::string& from) { return from == "cells" ? io::Start::cells : io::Start::hits; }
 
 /// The preset, changed by the configuration's sections and then by the command's own options.
 tracking::PipelineOptions pipeline_options(const Reconstruction& reconstruction, const Json& config);

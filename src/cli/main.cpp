@@ -1,3 +1,9 @@
+#include <cstdlib>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "lorentz/core/error.hpp"
 
 #include "cli/commands.hpp"
@@ -19,6 +25,12 @@ int complain(const Setting& setting, const std::exception& error, int status) {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if printing the complaint fails
   using namespace lorentz::cli;
+#ifdef __GLIBC__
+  // Each event's buffers then take the place of the last one's. Fresh pages cost more than parsing into them.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  mallopt(M_TOP_PAD, 64 << 20);
+#endif
   Setting setting;
   try {
     return dispatch(argc, argv, setting);

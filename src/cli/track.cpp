@@ -1,106 +1,120 @@
-#include <map>
+// Events are read and written on background threads, while this one feeds the device.
 
 #include "lorentz/core/error.hpp"
 #include "lorentz/io/acts.hpp"
-#include "lorentz/simulation/score.hpp"
 
+#include "cli/background.hpp"
 #include "cli/device/tracking.hpp"
 #include "cli/inputs.hpp"
-#include "cli/report.hpp"
 #include "cli/stopwatch.hpp"
+#include "cli/track_totals.hpp"
 
 namespace lorentz::cli {
 namespace {
 
-struct Totals {
-  int events = 0, scored_events = 0;
-  std::int64_t measurements = 0, tracks = 0, failed_fits = 0;
-  double seconds = 0;
-  simulation::Score score;
-  std::vector<std::string> errors;
+/// An event on its way from files to files.
+struct Job {
+  io::Path path;
+  io::LoadedEvent loaded{};
+  std::vector<tracking::Track> tracks{};
+  std::vector<tracking::TrackHit> hits{};
+  std::vector<int> source_of_cell{};
+  TrackTotals totals{};
+
+  /// Does a step, unless an earlier one has refused the event.
+  template <class Step>
+  void attempt(double& seconds, const Step& step) {
+    const Stopwatch watch;
+    try {
+      if (totals.errors.empty()) step();
+    } catch (const InputError& error) {
+      totals.errors.emplace_back(error.what());
+    }
+    seconds += watch.seconds();
+  }
 };
 
-void require_distinct_names(const std::vector<io::Path>& prefixes) {
-  std::map<io::Path, io::Path> by_name;
-  for (const io::Path& prefix : prefixes) {
-    const auto [other, is_new] = by_name.emplace(prefix.filename(), prefix);
-    if (!is_new)
-      throw InputError(
-          fmt::format("{} and {} would be written to the same files", other->second.string(), prefix.string()));
+void collect(Tracker& tracker, Job& job) {
+  try {
+    const tracking::Result result = tracker.wait();
+    job.tracks.assign(result.tracks.begin(), result.tracks.end());
+    job.hits.assign(result.hits.begin(), result.hits.end());
+    job.source_of_cell.assign(result.source_of_cell.begin(), result.source_of_cell.end());
+    job.totals.measurements = result.measurements;
+  } catch (const InputError& error) {
+    throw InputError(job.path.string() + ": " + error.what());
   }
 }
 
-void process(Tracker& tracker, const io::DetectorFile& detector, const TrackCommand& command, const io::Path& prefix,
-             Totals& totals) {
-  const simulation::Event event = read_event(command.reconstruction, prefix, detector);
-  const bool acts = io::is_acts_event(prefix);
-  const auto truth = acts ? io::read_acts_truth(prefix, event) : io::read_truth(prefix, event);
-  const bool from_hits = !command.reconstruction.from_cells();
-  const auto measurements = from_hits ? io::measurements_of(event, detector) : std::vector<tracking::Measurement>();
-
-  const Stopwatch watch;
-  const tracking::Result result = from_hits ? tracker.run(measurements) : tracker.run(event.cells);
-  totals.seconds += watch.seconds();
-
-  const std::vector<int> track_of_hit =
-      simulation::assign_hits(event, result.tracks, result.hits, result.source_of_cell);
-  io::write_tracks(command.out / prefix.filename(), event, track_of_hit, result.tracks, command.covariance);
-  if (acts) io::write_acts_tracks(command.out / prefix.filename(), event, result, truth ? &*truth : nullptr);
-  ++totals.events;
-  totals.measurements += result.measurements;
-  totals.tracks += std::ssize(result.tracks);
-  for (const tracking::Track& track : result.tracks)
-    totals.failed_fits += track.status == tracking::FitStatus::ok ? 0 : 1;
+void write(const TrackCommand& command, Job& job) {
+  const auto& [start, event, truth, is_acts] = job.loaded;
+  const io::Path prefix = command.out / io::event_name(job.path);
+  const std::vector<int> track_of_hit = simulation::assign_hits(event, job.tracks, job.hits, job.source_of_cell);
+  io::write_tracks(prefix, event, track_of_hit, job.tracks, command.covariance);
+  if (is_acts) io::write_acts_tracks(prefix, event, {job.tracks, job.hits, {}, {}}, truth ? &*truth : nullptr);
+  TrackTotals& totals = job.totals;
+  totals.events = 1;
+  totals.tracks = std::ssize(job.tracks);
+  totals.failed_fits =
+      totals.tracks - std::ranges::count(job.tracks, tracking::FitStatus::ok, &tracking::Track::status);
   if (!truth) return;
-  totals.score.add(*truth, track_of_hit, static_cast<int>(result.tracks.size()));
-  ++totals.scored_events;
-}
-
-Report summarise(const Totals& totals, const std::string& out) {
-  const double milliseconds = 1000 * totals.seconds / max(totals.events, 1);
-  Report report;
-  report.json = {{"events", totals.events},           {"measurements", totals.measurements}, {"tracks", totals.tracks},
-                 {"failed_fits", totals.failed_fits}, {"ms_per_event", milliseconds},        {"errors", totals.errors}};
-  if (totals.events == 0) return report;
-  report.line("{} event(s): {} measurements, {} tracks, {} failed fits; written to {}", totals.events,
-              totals.measurements, totals.tracks, totals.failed_fits, out);
-  report.line("Reconstruction: {:.3g} events/s ({:.2f} ms/event)", 1000 / milliseconds, milliseconds);
-  if (totals.scored_events == 0) return report;
-
-  const simulation::Score& score = totals.score;
-  for (std::size_t i = 0; i < simulation::Score::pt_cuts.size(); ++i) {
-    if (score.wanted[i] == 0) continue;
-    report.json[fmt::format("efficiency_pt_{:.1f}", simulation::Score::pt_cuts[i])] = score.efficiency(i);
-    report.line("Efficiency above {:.1f} GeV: {:.1f}% of {} particles", simulation::Score::pt_cuts[i],
-                100 * score.efficiency(i), score.wanted[i]);
-  }
-  report.json["fake_rate"] = score.fake_rate();
-  report.json["duplicate_rate"] = score.duplicate_rate();
-  report.line("Fakes: {:.2f}%; duplicates: {:.2f}%", 100 * score.fake_rate(), 100 * score.duplicate_rate());
-  return report;
+  totals.score.add(*truth, track_of_hit, static_cast<int>(job.tracks.size()));
+  totals.scored_events = 1;
 }
 
 }  // namespace
 
 int run(const Setting& setting, const TrackCommand& command) {
-  const std::vector<io::Path> prefixes = list_events(command.reconstruction);
-  require_distinct_names(prefixes);
+  const Reconstruction& reconstruction = command.reconstruction;
+  const std::vector<io::Path> paths = list_events(reconstruction.events);
+  require_distinct_names(paths);
   const Experiment experiment = load_experiment(setting, false);
-  tracking::PipelineOptions options = command.reconstruction.options;
+  Background<Job> reading;
+  auto next = paths.begin();
+  const auto read_ahead = [&] {
+    for (; next != paths.end() && !reading.full(); ++next) {
+      reading.start([&, path = *next] {
+        Job job{path};
+        job.attempt(job.totals.reading,
+                    [&] { job.loaded = io::load_event(path, experiment.file, start_of(reconstruction.from)); });
+        return job;
+      });
+    }
+  };
+  read_ahead();
+
+  tracking::PipelineOptions options = reconstruction.options;
   options.cluster_labels = true;
   const Runtime runtime;
-  Tracker tracker(runtime, experiment.geometry, options, command.reconstruction.storage());
-
-  Totals totals;
-  for (const io::Path& prefix : prefixes) {
-    try {
-      process(tracker, experiment.file, command, prefix, totals);
-    } catch (const InputError& error) {
-      fmt::print(stderr, "lorentz: {}\n", error.what());
-      totals.errors.emplace_back(error.what());
+  std::deque<Job> computing;
+  Tracker tracker(runtime, experiment.geometry, options, reconstruction.storage(), paths.size());
+  Background<TrackTotals> writing;
+  TrackTotals totals;
+  const Stopwatch watch;
+  while (!reading.empty() || !computing.empty() || !writing.empty()) {
+    if (writing.full() || (reading.empty() && computing.empty())) {
+      const TrackTotals done = writing.take();
+      for (const std::string& error : done.errors) fmt::print(stderr, "lorentz: {}\n", error);
+      totals.add(done);
+    } else if (!reading.empty() && !tracker.full() && (computing.empty() || reading.ready())) {
+      Job& job = computing.emplace_back(reading.take());
+      read_ahead();
+      const simulation::Event& event = job.loaded.event;
+      job.attempt(job.totals.computing, [&] {
+        job.loaded.start == io::Start::cells ? tracker.submit(event.cells) : tracker.submit(event.measurements);
+      });
+    } else {
+      Job& job = computing.front();
+      job.attempt(job.totals.computing, [&] { collect(tracker, job); });
+      writing.start([&command, own = std::move(job)]() mutable {
+        Job done = std::move(own);  // freed on this thread
+        done.attempt(done.totals.writing, [&] { write(command, done); });
+        return done.totals;
+      });
+      computing.pop_front();
     }
   }
-  summarise(totals, command.out).print(setting.json);
+  totals.report(command.out, watch.seconds()).print(setting.json);
   return totals.errors.empty() ? 0 : exit_bad_input;
 }
 

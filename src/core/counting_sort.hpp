@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/parallel.hpp"
+#include "core/allot.hpp"
 
 namespace lorentz::detail {
 
@@ -25,7 +25,7 @@ struct Bins {
 /// Sorts items by classify(item), a bin or Bins::left_out.
 template <class Classify>
 void counting_sort(const ExecutionSpace& space, const char* label, const Extent& items, const Bins& bins,
-                   const Classify& classify) {
+                   Workspace& workspace, const Classify& classify) {
   clear(space, bins.start);
   for_each(
       space, label, items, KOKKOS_LAMBDA(int i) {
@@ -33,12 +33,9 @@ void counting_sort(const ExecutionSpace& space, const char* label, const Extent&
         bins.bin_of(i) = bin;
         if (bin != Bins::left_out) bins.arrival(i) = Kokkos::atomic_fetch_add(&bins.start(bin), 1);
       });
-  Kokkos::parallel_scan(
-      label, LightPolicy(space, 0, bins.start.extent_int(0)), KOKKOS_LAMBDA(int bin, int& total, bool final) {
-        const int count = bins.start(bin);
-        if (final) bins.start(bin) = total;
-        total += count;
-      });
+  scan(
+      space, label, {bins.start.extent_int(0) - 1}, workspace, KOKKOS_LAMBDA(int bin) { return bins.start(bin); },
+      KOKKOS_LAMBDA(int bin, int first, int /*count*/) { bins.start(bin) = first; });
   for_each(
       space, label, items, KOKKOS_LAMBDA(int i) {
         if (bins.bin_of(i) != Bins::left_out) bins.members(bins.start(bins.bin_of(i)) + bins.arrival(i)) = i;

@@ -2,6 +2,8 @@
 
 // Tasks of uneven length that run side by side in the lanes: their arithmetic together, their decisions one by one.
 
+#include "lorentz/core/workspace.hpp"
+
 #include "core/parallel.hpp"
 #include "core/wide.hpp"
 
@@ -21,18 +23,29 @@ LORENTZ_INLINE Mask lanes_where(Mask mask, const Test& test) {
   return mask_of(passed);
 }
 
-/// The tasks that one thread takes at a time: enough to keep its lanes full.
+/// The most tasks that one thread takes at a time: enough to keep its lanes full.
 inline constexpr int batch_size = lane_count == 1 ? 1 : 16 * lane_count;
 
 /// Calls body(first, count) for batches of a list's items.
-template <class Policy, class Body>
-void for_each_batch(const ExecutionSpace& space, const char* label, const Extent& extent, const Body& body) {
-  Policy policy(space, 0, (launch_size(space, extent) + batch_size - 1) / batch_size);
+///
+/// The threads of a warp wait for each other's branches. So where a GPU has room to spare, only every second, fourth or
+/// further thread gets an item.
+template <class Body>
+void for_each_batch(const ExecutionSpace& space, const char* label, const Extent& extent, const Workspace& workspace,
+                    const Body& body) {
+  constexpr int threads_per_heavy_thread = 10;  // by its registers, and so that warps seldom share a scheduler
+  const int room = runs_on_host ? 0 : space.concurrency() / threads_per_heavy_thread / (1 + workspace.sharers());
+  const int launched = launch_size(space, extent);
+  const int batch = clamp(launched / (3 * space.concurrency()), lane_count, batch_size);
+  HeavyPolicy policy(space, 0, max((launched + batch - 1) / batch, room));
   policy.set_chunk_size(1);
   Kokkos::parallel_for(
-      label, by_value(policy), KOKKOS_LAMBDA(int batch) {
-        const int count = min(extent.size() - batch * batch_size, batch_size);
-        if (count > 0) body(batch * batch_size, batch_size == 1 ? 1 : count);
+      label, by_value(policy), KOKKOS_LAMBDA(int thread) {
+        const int size = extent.size();
+        int stride = 1;
+        while (stride < 32 && size <= room / (2 * stride)) stride *= 2;
+        const int first = thread / stride * batch;
+        if (thread % stride == 0 && first < size) body(first, batch_size == 1 ? 1 : min(size - first, batch));
       });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Loops and scans over lengths that only the device knows.
+// Loops over lengths that only the device knows.
 
 #include "lorentz/core/list.hpp"
 
@@ -10,7 +10,7 @@ namespace lorentz::detail {
 using LightPolicy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<int>, Kokkos::LaunchBounds<256>>;
 
 /// Many items of uneven work, which CPU threads share as they go.
-using UnevenPolicy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<int>, Kokkos::LaunchBounds<128, 6>,
+using UnevenPolicy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<int>, Kokkos::LaunchBounds<64, 12>,
                                          Kokkos::Schedule<Kokkos::Dynamic>>;
 
 /// Few items of long, uneven work: small blocks spread them over a GPU.
@@ -47,37 +47,8 @@ struct Loop {
 template <class Policy = LightPolicy, int Lanes = 1, class Body>
 void for_each(const ExecutionSpace& space, const char* label, const Extent& extent, const Body& body) {
   Policy policy(space, 0, Lanes * launch_size(space, extent));
-  if constexpr (!std::is_same_v<Policy, LightPolicy>)
-    policy.set_chunk_size(std::is_same_v<Policy, HeavyPolicy> ? 32 : 256);
+  if constexpr (!std::is_same_v<Policy, LightPolicy>) policy.set_chunk_size(32);
   Kokkos::parallel_for(label, by_value(policy), Loop<Lanes, Body>{extent, body});
-}
-
-template <class Weight, class Place>
-struct Scan {
-  Extent input, output;
-  int last;
-  Weight weight;
-  Place place;
-
-  LORENTZ_INLINE void operator()(int i, int& offset, bool final) const {
-    if (i == last) {
-      if (final) output.resize(offset);
-    } else if (runs_on_host || i < input.size()) {
-      const int count = weight(i);
-      if (final && count > 0 && offset + count <= output.capacity) place(i, offset);
-      offset += count;
-    }
-  }
-};
-
-/// Gives each input item weight(i) places in the output, in order, and resizes the output to their sum. It calls
-/// place(i, first) for the items that have places and fit.
-template <class Weight, class Place>
-void allot(const ExecutionSpace& space, const char* label, const Extent& input, const Extent& output,
-           const Weight& weight, const Place& place) {
-  const int last = launch_size(space, input);
-  Kokkos::parallel_scan(label, by_value(LightPolicy(space, 0, last + 1)),
-                        Scan<Weight, Place>{input, output, last, weight, place});
 }
 
 template <class T>

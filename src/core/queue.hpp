@@ -3,6 +3,7 @@
 #include "lorentz/core/workspace.hpp"
 
 #include "core/parallel.hpp"
+#include "core/warp.hpp"
 
 namespace lorentz::detail {
 
@@ -13,6 +14,8 @@ namespace lorentz::detail {
 template <class T>
 class Queue {
  public:
+  Queue() = default;
+
   /// An empty queue. If it overflows, the workspace grows it and repeats the work.
   Queue(const ExecutionSpace& space, Workspace& workspace, const char* label, const char* counter_label, int expected)
       : list_(workspace.list<T>(space, label, expected + shards * run)),
@@ -20,10 +23,10 @@ class Queue {
     clear(space, counts_);
   }
 
-  /// `producer` is the index of the calling iteration.
+  /// `producer` is the index of the calling iteration, so that a warp has one shard.
   LORENTZ_INLINE void push(int producer, const T& item) const {
     const int shard = producer / run % shards;
-    const auto k = static_cast<unsigned>(Kokkos::atomic_fetch_add(&counts_(shard * counter_stride), 1));
+    const auto k = static_cast<unsigned>(take_number(&counts_(shard * counter_stride)));
     const std::uint64_t place = (std::uint64_t{k / run} * shards + shard) * run + k % run;
     if (place < static_cast<std::uint64_t>(list_.capacity())) {
       list_[static_cast<int>(place)] = item;

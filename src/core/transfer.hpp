@@ -39,8 +39,14 @@ Download<T> download(const ExecutionSpace& space, const char* label, const List<
   T* copy = workspace.pinned<T>(space, label, list.capacity());
   const auto* from = reinterpret_cast<const std::uint32_t*>(list.items.data());
   auto* to = reinterpret_cast<std::uint32_t*>(copy);
-  for_each<LightPolicy, sizeof(T) / sizeof(std::uint32_t)>(
-      space, label, list.extent, KOKKOS_LAMBDA(int i) { to[i] = from[i]; });
+  // The bus sets the pace, and more threads than these would only take up room.
+  constexpr int threads = 8192;
+  const Extent extent = list.extent;
+  for_each(
+      space, label, {threads}, KOKKOS_LAMBDA(int thread) {
+        const std::size_t words = extent.size() * (sizeof(T) / sizeof(std::uint32_t));
+        for (std::size_t i = thread; i < words; i += threads) to[i] = from[i];
+      });
   return {copy, list.extent};
 }
 

@@ -23,6 +23,20 @@ class Warp {
 #endif
 };
 
+/// Takes the next number from a counter that all the threads of a warp share: with one atomic addition for all.
+LORENTZ_INLINE int take_number(int* counter) {
+#ifdef __CUDA_ARCH__
+  const unsigned threads = __activemask();
+  unsigned before = 0;
+  asm("mov.u32 %0, %%lanemask_lt;" : "=r"(before));
+  const int rank = __popc(threads & before);
+  const int first = rank == 0 ? atomicAdd(counter, __popc(threads)) : 0;
+  return __shfl_sync(threads, first, __ffs(static_cast<int>(threads)) - 1) + rank;
+#else
+  return Kokkos::atomic_fetch_add(counter, 1);
+#endif
+}
+
 /// An atomic addition in team scratch. Unlike Kokkos's, CUDA's own becomes a shared-memory instruction.
 template <class Word>
 LORENTZ_INLINE void add_in_scratch(Word* word, Word value) {

@@ -2,6 +2,7 @@
 
 // The lanes of kernels that follow many tracks: a vector register's on a CPU, and one for each thread on a GPU.
 
+#include <array>
 #include <new>
 #include <type_traits>
 #include <utility>
@@ -48,9 +49,16 @@ LORENTZ_INLINE T from_lanes(const Value& value) {
 LORENTZ_INLINE unsigned lane_bits(bool mask) { return mask ? 1 : 0; }
 LORENTZ_INLINE bool mask_of(unsigned bits) { return bits != 0; }
 LORENTZ_INLINE int first_lane(unsigned /*bits*/) { return 0; }
+LORENTZ_INLINE int count_lanes(unsigned bits) { return static_cast<int>(bits); }
 LORENTZ_INLINE int lane_numbers() { return 0; }
+LORENTZ_INLINE void prefetch(const void* /*address*/) {}
 LORENTZ_INLINE float load_lanes(const float* from) { return *from; }
 LORENTZ_INLINE void store_lanes(float* to, float value) { *to = value; }
+
+template <class T>
+LORENTZ_INLINE void store_packed(T* to, T value, unsigned /*bits*/) {
+  *to = value;
+}
 
 #else
 
@@ -94,8 +102,12 @@ LORENTZ_INLINE unsigned lane_bits(WideMask mask) {
 #endif
 }
 
+/// Starts to fetch memory that will soon be read. A GPU needs no such hint: it has other threads to run meanwhile.
+LORENTZ_INLINE void prefetch(const void* address) { __builtin_prefetch(address); }
+
 LORENTZ_INLINE bool any(WideMask mask) { return lane_bits(mask) != 0; }
 LORENTZ_INLINE int first_lane(unsigned bits) { return __builtin_ctz(bits) % lane_count; }
+LORENTZ_INLINE int count_lanes(unsigned bits) { return __builtin_popcount(bits); }
 
 template <class T>
 struct Wide {
@@ -138,10 +150,10 @@ struct LaneTypes<Real> {
 
 LORENTZ_INLINE Wide<int> to_int(Real x) { return Wide<int>(__builtin_convertvector(x.lanes, Wide<int>::Lanes)); }
 LORENTZ_INLINE Real to_real(Wide<int> i) { return Real(__builtin_convertvector(i.lanes, Real::Lanes)); }
-LORENTZ_INLINE Real fabs(Real x) { return same_bits<Real>(same_bits<Wide<int>>(x) & INT32_MAX); }
+LORENTZ_INLINE Real fabs(Real x) { return same_bits<Real>(same_bits<Wide<int> >(x) & INT32_MAX); }
 
 LORENTZ_INLINE Real copysign(Real x, Real sign) {
-  return same_bits<Real>(same_bits<Wide<int>>(fabs(x)) | (same_bits<Wide<int>>(sign) & INT32_MIN));
+  return same_bits<Real>(same_bits<Wide<int> >(fabs(x)) | (same_bits<Wide<int> >(sign) & INT32_MIN));
 }
 
 LORENTZ_INLINE Real sqrt(Real x) {
@@ -160,15 +172,16 @@ LORENTZ_INLINE Real sqrt(Real x) {
 /// For a Wide, or a struct that is made of them.
 template <class T>
 LORENTZ_INLINE T choose(WideMask mask, const T& chosen, const T& otherwise) {
-  struct Words {
-    Native<int>::Type at[sizeof(T) / sizeof(WideMask)];
-  };
-  auto result = same_bits<Words>(otherwise);
-  const auto other = same_bits<Words>(chosen);
+  T result = otherwise;
   LORENTZ_UNROLL_ALL
-  for (std::size_t i = 0; i < sizeof(T) / sizeof(WideMask); ++i)
-    result.at[i] = mask.lanes < 0 ? other.at[i] : result.at[i];
-  return same_bits<T>(result);
+  for (std::size_t at = 0; at < sizeof(T); at += sizeof(Real)) {
+    Real::Lanes words[2];
+    std::memcpy(&words[0], reinterpret_cast<const char*>(&chosen) + at, sizeof(Real));
+    std::memcpy(&words[1], reinterpret_cast<const char*>(&otherwise) + at, sizeof(Real));
+    words[0] = mask.lanes < 0 ? words[0] : words[1];
+    std::memcpy(reinterpret_cast<char*>(&result) + at, &words[0], sizeof(Real));
+  }
+  return result;
 }
 
 template <class T>
@@ -192,7 +205,7 @@ LORENTZ_INLINE Struct<float> extract(const Struct<Real>& values, int lane) {
   LORENTZ_UNROLL_ALL
   for (std::size_t i = 0; i < sizeof words / sizeof(int); ++i)
     std::memcpy(&words[i], from + i * sizeof(Real), sizeof(int));
-  return same_bits<Struct<float>>(words);
+  return same_bits<Struct<float> >(words);
 }
 
 template <template <class> class Struct>
@@ -228,6 +241,26 @@ LORENTZ_INLINE Real load_lanes(const float* from) {
 }
 
 LORENTZ_INLINE void store_lanes(float* to, Real values) { std::memcpy(to, &values.lanes, sizeof values); }
+
+/// Stores the lanes with these bits side by side, and whatever after them, up to a whole vector.
+template <class T>
+LORENTZ_INLINE void store_packed(T* to, Wide<T> values, unsigned bits) {
+#if defined(__AVX512F__)
+  _mm512_storeu_si512(to, _mm512_maskz_compress_epi32(bits, same_bits<__m512i>(values)));
+#elif defined(__AVX2__)
+  static constexpr auto orders = [] {
+    std::array<long long, 256> bytes{};
+    for (unsigned set = 0; set < bytes.size(); ++set) {
+      for (int lane = 7; lane >= 0; --lane) bytes[set] = (set >> lane & 1) != 0 ? bytes[set] << 8 | lane : bytes[set];
+    }
+    return bytes;
+  }();
+  const __m256i order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(orders[bits]));
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), _mm256_permutevar8x32_epi32(same_bits<__m256i>(values), order));
+#else
+  for (int lane = 0; lane < lane_count; to += bits >> lane++ & 1) *to = values.lanes[lane];
+#endif
+}
 
 template <class Item>
 struct WideRow {

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
+
+#include <sys/mman.h>
 
 #include "lorentz/core/error.hpp"
 
@@ -21,12 +24,21 @@ auto& entry(Map& map, std::string_view label) {
   return found != map.end() ? found->second : map[std::string(label)];
 }
 
+/// Far fewer faults at the first use, and fewer misses of the TLB ever after.
+void ask_for_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t size) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = 4096;
+  if (std::align(page, page, data, size) != nullptr) madvise(data, size / page * page, MADV_HUGEPAGE);
+#endif
+}
+
 template <class View>
 std::byte* grow(const ExecutionSpace& space, View& view, std::string_view label, std::size_t size) {
   if (view.size() < size) {
     space.fence("lorentz::core::grow");
     view = View();  // first, so that the two never take up memory together
     view = View(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(label)), with_headroom(size));
+    if (runs_on_host) ask_for_huge_pages(view.data(), view.size());
   }
   return view.data();
 }

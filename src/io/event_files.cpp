@@ -5,13 +5,15 @@
 #include <fmt/format.h>
 
 #include "lorentz/core/error.hpp"
+#include "lorentz/io/events.hpp"
 #include "lorentz/io/trackml.hpp"
 
 namespace lorentz::io {
 namespace {
 
-/// The prefix of one of an event's files, or empty.
+/// The prefix of one of an event's files, or empty. A binary event is known by its file.
 Path prefix_of(const Path& file, std::initializer_list<std::string_view> stems) {
+  if (file.extension() == binary_event_extension) return file;
   std::string name = file.string();
   if (name.ends_with(".gz")) name.resize(name.size() - 3);
   for (const std::string_view stem : stems) {
@@ -43,7 +45,10 @@ std::vector<Path> find_events(const Path& path) {
       prefixes.insert(prefix);
   }
   if (prefixes.empty())
-    throw InputError(fmt::format("{}: the folder has no file named *-hits.csv, *-cells.csv or *-measurements.csv, with or without .gz", path.string()));
+    throw InputError(
+        fmt::format("{}: the folder has no file named *-hits.csv, *-cells.csv or *-measurements.csv, with or without "
+                    ".gz, nor *.lze",
+                    path.string()));
   return {prefixes.begin(), prefixes.end()};
 }
 
@@ -56,28 +61,17 @@ Path required_file(const Path& prefix, std::string_view stem) {
   return file;
 }
 
-void require_room(const TableReader& table, std::size_t rows) {
-  if (rows >= tracking::max_event_size) table.fail("the file has more than the limit of 16,777,215 rows");
-}
-
 void require_on_module(const TableReader& table, const tracking::Module& module, Vec3 position) {
   const Vec3d local = module.to_local(position.as<double>());
-  if (std::fabs(local.x) > 1.05F * module.half_u() + module.pitch_u || std::fabs(local.y) > 1.05F * module.half_v + module.pitch_v ||
-      std::fabs(local.z) > 1 + module.thickness) {
+  if (std::fabs(local.x) > 1.05F * module.half_u() + module.pitch_u ||
+      std::fabs(local.y) > 1.05F * module.half_v + module.pitch_v || std::fabs(local.z) > 1 + module.thickness) {
     table.fail("the hit's position is not on its module");
   }
 }
 
-tracking::Cell cell_of(const TableReader& table, const tracking::Module& module, int index, bool swap_channels) {
-  const auto channel = [&](int column, int channels) {
-    const std::int64_t value = table.integer(column);
-    if (value < 0 || value >= channels)
-      table.fail(fmt::format("channel ch{} = {} is outside its module, which has 0 to {}", column - 1, value, channels - 1));
-    return static_cast<std::uint16_t>(value);
-  };
-  const tracking::Cell cell{index, channel(swap_channels ? 2 : 1, module.channels_u()), channel(swap_channels ? 1 : 2, module.channels_v()), table.real(3)};
-  if (cell.value < 0) table.fail("the value is negative");
-  return cell;
+void CellReader::refuse(const TableReader& table, int column, int channels) {
+  table.fail(fmt::format("channel ch{} = {} is outside its module, which has 0 to {}", column - 1,
+                         table.integer(column), channels - 1));
 }
 
 }  // namespace detail

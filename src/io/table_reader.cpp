@@ -38,7 +38,7 @@ void TableReader::split(std::string_view row) {
   const char* start = row.data();
   const auto add = [&](const char* end) {
     const std::string_view field = trimmed({start, end});
-    if (separator_ != ' ' || !field.empty()) fields_.push_back(field);
+    if (separator_ != ' ' || !field.empty()) fields_.push_back({field});
   };
   for (const char& c : row) {
     if (c == '"') quoted = !quoted;
@@ -60,13 +60,13 @@ void TableReader::find_header(std::size_t required) {
       places_.clear();
       std::vector<std::string> missing;
       for (const std::string& name : names_) {
-        const auto matches = [&](std::string_view field) { return is_named(field, name); };
+        const auto matches = [&](const Field& field) { return is_named(field.text, name); };
         const auto field = std::ranges::find_if(fields_, matches);
         if (std::ranges::count_if(fields_, matches) > 1) fail(fmt::format("the column {} is there twice", name));
         if (field == fields_.end() && places_.size() < required) missing.push_back(name);
         places_.push_back(field == fields_.end() ? -1 : static_cast<int>(field - fields_.begin()));
       }
-      while (!fields_.empty() && fields_.back().empty()) fields_.pop_back();
+      while (!fields_.empty() && fields_.back().text.empty()) fields_.pop_back();
       width_ = fields_.size();
       if (missing.empty()) return;
       if (missing.size() < fewest_missing.size()) {
@@ -80,27 +80,22 @@ void TableReader::find_header(std::size_t required) {
                                   : fmt::format("no header names the columns {}", fmt::join(fewest_missing, ", ")));
 }
 
-bool TableReader::next() {
-  const auto is_empty = [](std::string_view field) { return field.empty(); };
+bool TableReader::next_row() {
+  const auto is_empty = [](const Field& field) { return field.text.empty(); };
   while (text_.next_line()) {
     split(text_.row());
-    if (std::ranges::all_of(fields_, is_empty) || fields_.front().starts_with('#')) continue;
-    while (fields_.size() > width_ && fields_.back().empty()) fields_.pop_back();
+    if (std::ranges::all_of(fields_, is_empty) || fields_.front().text.starts_with('#')) continue;
+    while (fields_.size() > width_ && fields_.back().text.empty()) fields_.pop_back();
     if (fields_.size() == width_) return true;
     fail(fmt::format("the row has {} fields where the header has {}{}", fields_.size(), width_,
                      text_.at_end() && fields_.size() < width_ ? ": the file is cut off" : ""));
   }
+  fields_.resize(width_);
   return false;
 }
 
-double TableReader::number(int column) const {
-  return text_.number(names_[column], fields_[places_[column]], separator_ == ';');
-}
-
-float TableReader::real(int column) const { return static_cast<float>(number(column)); }
-
-std::int64_t TableReader::integer(int column) const {
-  std::string_view field = fields_[places_[column]];
+std::int64_t TableReader::parse_integer(int column) const {
+  std::string_view field = text(column);
   std::int64_t value = 0;
   if (parse(field, value)) return value;
   // 7.0 is 7; but 7.000 could be seven thousand.
@@ -113,19 +108,16 @@ std::int64_t TableReader::integer(int column) const {
   return static_cast<std::int64_t>(real);
 }
 
-int TableReader::integer(int column, int low, int high) const {
-  const std::int64_t value = integer(column);
-  if (value < low || value > high) fail(column, fmt::format("is outside {} to {}", low, high));
-  return static_cast<int>(value);
+void TableReader::refuse_range(int column, int low, int high) const {
+  fail(column, fmt::format("is outside {} to {}", low, high));
 }
 
 std::uint64_t TableReader::identifier(int column) const {
   std::uint64_t value = 0;
-  return parse(text(column), value) ? value : static_cast<std::uint64_t>(integer(column));
+  return field(column).decimals != 0 && parse(text(column), value) ? value
+                                                                   : static_cast<std::uint64_t>(integer(column));
 }
 
-void TableReader::fail(int column, const std::string& cause) const {
-  text_.fail(names_[column], fields_[places_[column]], cause);
-}
+void TableReader::fail(int column, const std::string& cause) const { text_.fail(names_[column], text(column), cause); }
 
 }  // namespace lorentz::io::detail

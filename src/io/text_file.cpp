@@ -21,9 +21,12 @@ namespace {
 std::string read_file(const std::string& file, std::size_t wanted = SIZE_MAX) {
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzopen(file.c_str(), "rb"), gzclose);
   if (!stream) throw InputError(fmt::format("{}: cannot be opened: {}", file, std::generic_category().message(errno)));
-  const auto chunk = static_cast<unsigned>(std::min<std::size_t>(wanted, 1 << 20));
-  gzbuffer(stream.get(), chunk / 8);
+  const auto chunk = static_cast<unsigned>(std::min<std::size_t>(wanted, 1 << 17));
+  gzbuffer(stream.get(), chunk / 4);
   std::string text;
+  std::error_code unknown;
+  const std::size_t size_on_disk = std::filesystem::file_size(file, unknown);
+  text.reserve(2 * chunk + (unknown ? 0 : std::min({size_on_disk, wanted, TextFile::max_bytes})));
   for (int count = 1; count > 0 && text.size() < wanted;) {
     const std::size_t size = text.size();
     if (size > TextFile::max_bytes) throw InputError(fmt::format("{}: holds more than the limit of 1 GiB", file));
@@ -43,13 +46,14 @@ std::string read_file(const std::string& file, std::size_t wanted = SIZE_MAX) {
 TextFile::TextFile(const std::filesystem::path& file) : file_(file.string()), text_(read_file(file_)) {
   if (text_.starts_with("\xEF\xBB\xBF")) offset_ = 3;
   if (text_.find('\n') == std::string::npos) line_end_ = '\r';
+  text_.append(padding, '\0');
 }
 
 std::string TextFile::head(const std::filesystem::path& file) { return lower_case(read_file(file.string(), 1 << 14)); }
 
 bool TextFile::next_line() {
   if (at_end()) return false;
-  const std::size_t end = std::min(text_.find(line_end_, offset_), text_.size());
+  const std::size_t end = std::min(text_.find(line_end_, offset_), whole().size());
   row_ = std::string_view(text_).substr(offset_, end - offset_);
   offset_ = end + 1;
   ++line_;

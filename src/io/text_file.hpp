@@ -24,15 +24,24 @@ class TextFile {
   /// The start of a file in lower case, for telling formats apart.
   static std::string head(const std::filesystem::path& file);
 
-  [[nodiscard]] std::string_view whole() const { return text_; }
+  [[nodiscard]] std::string_view whole() const { return {text_.data(), text_.size() - padding}; }
+
+  /// The text from the next line on. Zero bytes follow its end, more than are read in one go.
+  [[nodiscard]] const char* rest() const { return text_.data() + offset_; }
+
+  /// Counts the next line as read, up to where the one after it starts.
+  void skip_line(const char* end) {
+    offset_ = end - text_.data();
+    ++line_;
+  }
 
   /// Moves to the next line; false at the end.
   bool next_line();
 
   [[nodiscard]] std::string_view row() const { return row_; }
   [[nodiscard]] int line() const { return line_; }
-  [[nodiscard]] bool empty() const { return text_.empty(); }
-  [[nodiscard]] bool at_end() const { return offset_ >= text_.size(); }
+  [[nodiscard]] bool empty() const { return whole().empty(); }
+  [[nodiscard]] bool at_end() const { return offset_ >= whole().size(); }
 
   /// A field of this line as a number that a float can hold. `name` is for the error.
   [[nodiscard]] double number(std::string_view name, std::string_view field, bool decimal_comma = false) const;
@@ -43,6 +52,8 @@ class TextFile {
   [[noreturn]] void fail_at(int line, const std::string& cause) const;
 
  private:
+  static constexpr std::size_t padding = 64;
+
   std::string file_, text_;
   std::size_t offset_ = 0;
   char line_end_ = '\n';

@@ -27,6 +27,8 @@ HitsFile read_hits_file(const Path& prefix, const tracking::Layout& layout, bool
   const std::vector<std::string> coordinates = {"x", "y", "z"};
   if (positions) columns.insert(columns.end(), coordinates.begin(), coordinates.end());
   TableReader table(result.file, columns, positions ? std::vector<std::string>() : coordinates);
+  result.hits.reserve(table.rows_at_most());
+  result.lines.reserve(result.hits.capacity());
   Index<tracking::ModuleName> modules(layout.names, std::identity());
   const auto id = [&](int column) { return table.integer(column, 0, std::numeric_limits<int>::max()); };
   while (table.next()) {
@@ -67,17 +69,20 @@ Event read_cells(const Path& prefix, const tracking::Layout& layout) {
   HitsFile hits = read_hits_file(prefix, layout, false);
   auto index = index_hits(hits.hits);
   Event event;
-  std::vector<bool> has_cells(hits.hits.size());
+  CellReader cell_of(layout);
+  std::vector<char> has_cells(hits.hits.size());
   TableReader table(required_file(prefix, "cells"), {"hit_id", "ch0", "ch1", "value"});
+  event.cells.reserve(table.rows_at_most());
+  event.hit_of_cell.reserve(event.cells.capacity());
   while (table.next()) {
     require_room(table, event.cells.size());
     const int hit = find_hit(table, index, hits.file);
     const int module = hits.hits[hit].module;
-    event.cells.push_back(cell_of(table, layout.modules[module], module));
+    event.cells.push_back(cell_of(table, module));
     event.hit_of_cell.push_back(hit);
-    has_cells[hit] = true;
+    has_cells[hit] = 1;
   }
-  if (const auto bare = std::find(has_cells.begin(), has_cells.end(), false); bare != has_cells.end()) {
+  if (const auto bare = std::find(has_cells.begin(), has_cells.end(), 0); bare != has_cells.end()) {
     const auto hit = bare - has_cells.begin();
     table.fail(fmt::format("the file seems cut off: it ends with no cell for hit_id {} ({}:{})", hits.hits[hit].id,
                            hits.file.string(), hits.lines[hit]));
@@ -94,9 +99,8 @@ std::vector<tracking::Measurement> measurements_of(const Event& event, const Det
     const tracking::Module& module = detector.layout.modules.at(hit.module);
     const Vec3 local = module.to_local(hit.position.as<double>()).as<float>();
     const float bias = detector.hit_bias.empty() ? 0 : detector.hit_bias[hit.module];
-    measurements.push_back({hit.module, local.x - bias, local.y,
-                            square(module.pitch_u) / 12, square(module.pitch_v) / 12,
-                            static_cast<int>(measurements.size())});
+    measurements.push_back({hit.module, local.x - bias, local.y, square(module.pitch_u) / 12,
+                            square(module.pitch_v) / 12, static_cast<int>(measurements.size())});
   }
   return measurements;
 }

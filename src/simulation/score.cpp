@@ -80,4 +80,14 @@ std::vector<int> Score::add(const Truth& truth, std::span<const int> track_of_hi
   return match;
 }
 
+void Score::add(const Score& other) {
+  for (std::size_t cut = 0; cut < pt_cuts.size(); ++cut) {
+    wanted[cut] += other.wanted[cut];
+    found[cut] += other.found[cut];
+  }
+  tracks += other.tracks;
+  fakes += other.fakes;
+  duplicates += other.duplicates;
+}
+
 }  // namespace lorentz::simulation

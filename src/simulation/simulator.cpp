@@ -126,8 +126,9 @@ SimulatedEvent Simulator::event(std::uint64_t number) const {
 
   std::vector<Start> starts;
   for (int i = 0; i < options.pileup; ++i) {
-    const Vec3d vertex = layout.beam.as<double>() + Vec3d{random.normal(options.beam_width), random.normal(options.beam_width),
-                       random.normal(options.beam_length)};
+    const Vec3d vertex =
+        layout.beam.as<double>() +
+        Vec3d{random.normal(options.beam_width), random.normal(options.beam_width), random.normal(options.beam_length)};
     for (int left = random.poisson(options.particles_per_vertex); left > 0; --left)
       starts.push_back(primary(options, vertex, random));
   }

@@ -18,7 +18,8 @@ constexpr double min_momentum = 0.03;
 
 bool covers(const Module& module, Vec3d point, double slack) {
   const Vec3d local = module.to_local(point);
-  const double half_u = std::lerp(double{module.half_u_low}, double{module.half_u_high}, (1 + local.y / module.half_v) / 2);
+  const double half_u =
+      std::lerp(double{module.half_u_low}, double{module.half_u_high}, (1 + local.y / module.half_v) / 2);
   return std::fabs(local.y) < module.half_v + slack && std::fabs(local.x) < half_u + slack;
 }
 
@@ -121,7 +122,8 @@ int Transport::first_module(Vec3d from, Vec3d to, const std::vector<int>& passed
   return first;
 }
 
-const tracking::Wall* Transport::first_wall(Vec3d from, Vec3d to, const std::vector<const tracking::Wall*>& passed, double& share) const {
+const tracking::Wall* Transport::first_wall(Vec3d from, Vec3d to, const std::vector<const tracking::Wall*>& passed,
+                                            double& share) const {
   const tracking::Wall* first = nullptr;
   const double radii[2] = {transverse(from), transverse(to)};
   const double heights[2] = {from.z, to.z};

@@ -43,7 +43,8 @@ class Transport {
   int first_module(Vec3d from, Vec3d to, const std::vector<int>& passed, double& share) const;
 
   /// The first wall that it crosses short of `share`, which then becomes the wall's; or null.
-  const tracking::Wall* first_wall(Vec3d from, Vec3d to, const std::vector<const tracking::Wall*>& passed, double& share) const;
+  const tracking::Wall* first_wall(Vec3d from, Vec3d to, const std::vector<const tracking::Wall*>& passed,
+                                   double& share) const;
 
   const tracking::Geometry& geometry_;
   tracking::GeometryView view_;

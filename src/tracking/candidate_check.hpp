@@ -8,6 +8,14 @@ namespace lorentz::tracking::detail {
 /// Threads that share the hits of one candidate.
 inline constexpr int hit_lanes = runs_on_host ? 1 : 16;
 
+/// A copy that is read before any of it is written, so that a GPU waits for memory once and not for each word.
+LORENTZ_INLINE Candidate read_whole(const Candidate& candidate) {
+  Candidate copy{candidate.size, candidate.score, candidate.qop};
+  LORENTZ_UNROLL
+  for (int k = 0; k < max_track_size; ++k) copy.hits[k] = k < candidate.size ? candidate.hits[k] : 0;
+  return copy;
+}
+
 /// Guards the kernels that index by the hits of candidates, which may be a user's own.
 class CandidateCheck {
  public:

@@ -34,11 +34,14 @@ void require_sound_bins(const ExecutionSpace& space, const GeometryView& geometr
       });
 }
 
-void require_sound(const ExecutionSpace& space, const GeometryView& geometry, const Hits& hits, const Workspace& workspace) {
+void require_sound(const ExecutionSpace& space, const GeometryView& geometry, const Hits& hits,
+                   const Workspace& workspace) {
   require(hits.measurements.capacity() == hits.points.capacity(), "the hits need one measurement for each point");
   require(hits.points.capacity() <= 2 * max_event_size, "an event may have 16,777,215 measurements at most");
   require_sound_bins(space, geometry, hits.bin_start, hits.points.extent, workspace);
-  if (workspace.holds(spacepoints_label, hits.points.items.data()) && workspace.holds(bin_start_label, hits.bin_start.data())) return;
+  if (workspace.holds(spacepoints_label, hits.points.items.data()) &&
+      workspace.holds(bin_start_label, hits.bin_start.data()))
+    return;
   require_all(
       space, hits.points.capacity(), "spacepoint", "is not finite, not on its module's layer or not in its bin",
       KOKKOS_LAMBDA(int i) {

@@ -12,6 +12,7 @@ void require_sound_bins(const ExecutionSpace& space, const GeometryView& geometr
                         const Extent& hits, const Workspace& workspace);
 
 /// Likewise, and unless each point is finite, on a module of the detector and in its bin.
-void require_sound(const ExecutionSpace& space, const GeometryView& geometry, const Hits& hits, const Workspace& workspace);
+void require_sound(const ExecutionSpace& space, const GeometryView& geometry, const Hits& hits,
+                   const Workspace& workspace);
 
 }  // namespace lorentz::tracking::detail

@@ -40,6 +40,8 @@ struct Pipeline::State {
 
   std::variant<std::monostate, Span<const Cell>, Span<const Measurement>> input{};
   Own own{};
+  std::unique_ptr<std::atomic<int>, void (*)(std::atomic<int>*)> in_flight{nullptr,
+                                                                           [](std::atomic<int>* count) { --*count; }};
   Download<Track> tracks{};
   Download<TrackHit> hits{};
   Download<Parameters> states{};
@@ -67,7 +69,8 @@ struct Pipeline::State {
 
   /// One round of seeding and finding.
   template <class MakeSeeds>
-  List<Candidate> follow(const ExecutionSpace& space, const Hits& event, const List<Candidate>& known, const MakeSeeds& make_seeds) {
+  List<Candidate> follow(const ExecutionSpace& space, const Hits& event, const List<Candidate>& known,
+                         const MakeSeeds& make_seeds) {
     const auto seeded = stage(space, Stage::seeding, [&] {
       const List<Seed> seeds = make_seeds();
       return std::pair(seeds, estimate_seed_states(space, detector, event, seeds, workspace, options.finding.mass));
@@ -79,8 +82,7 @@ struct Pipeline::State {
 
   /// The candidates to fit.
   List<Candidate> find(const ExecutionSpace& space, const Hits& event) {
-    if (own.candidates)
-      return adopt_candidates(space, event, *own.candidates, workspace);
+    if (own.candidates) return adopt_candidates(space, event, *own.candidates, workspace);
     List<Candidate> found;
     if (own.seeds) {
       found = follow(space, event, found, [&] { return adopt_seeds(space, event, *own.seeds, workspace); });
@@ -119,6 +121,7 @@ struct Pipeline::State {
       workspace.begin(space, [&] { enqueue(space); });
     } catch (...) {
       input = {};
+      in_flight.reset();
       space.fence("lorentz::tracking::abandon");
       throw;
     }
@@ -133,6 +136,8 @@ struct Pipeline::State {
     require_idle();
     input = event;
     own = lists;
+    in_flight.reset(detector.events_in_flight_.get());
+    workspace.set_sharers((*in_flight)++);
     begin(space);
   }
 
@@ -141,7 +146,8 @@ struct Pipeline::State {
     require_idle();
     require(event.size() <= max_event_size, "an event may have 16,777,215 cells or measurements at most");
     submit(space,
-           stage(space, Stage::upload, [&] { return upload(space, "lorentz::tracking::input", event, workspace); }), lists);
+           stage(space, Stage::upload, [&] { return upload(space, "lorentz::tracking::input", event, workspace); }),
+           lists);
   }
 
   template <class T>
@@ -174,11 +180,13 @@ void Pipeline::submit(const ExecutionSpace& space, const Span<const Measurement>
   state_->submit(space, measurements);
 }
 
-void Pipeline::submit(const ExecutionSpace& space, std::span<const Measurement> measurements, std::span<const Seed> seeds) {
+void Pipeline::submit(const ExecutionSpace& space, std::span<const Measurement> measurements,
+                      std::span<const Seed> seeds) {
   state_->submit_own(space, measurements, seeds);
 }
 
-void Pipeline::submit(const ExecutionSpace& space, std::span<const Measurement> measurements, std::span<const Candidate> candidates) {
+void Pipeline::submit(const ExecutionSpace& space, std::span<const Measurement> measurements,
+                      std::span<const Candidate> candidates) {
   state_->submit_own(space, measurements, candidates);
 }
 
@@ -186,6 +194,7 @@ Result Pipeline::wait(const ExecutionSpace& space) {
   State& state = *state_;
   // Taken out first, so that an event that is refused leaves the pipeline ready for the next.
   auto input = std::exchange(state.input, {});
+  const auto in_flight = std::move(state.in_flight);
   if (input.index() == 0) throw std::logic_error("Pipeline::wait: no event was submitted");
   while (!state.workspace.settle(space)) {
     state.input = input;

@@ -9,7 +9,9 @@ TEST(Config, PrintedAndReadBackGivesTheSameOptionsAndTracks) {
   const TemporaryFolder folder;
   write_text(folder / "simulate.json", R"({"events": 1, "pileup": 10, "beam": [1, -1, 20], "out": "in"})");
   ASSERT_EQ(run_lorentz(folder, "simulate --config simulate.json").status, 0);
-  const std::string options = " in --detector builtin --field trackml --beam 1 -1 20 --min-pt 0.25 --seeder gbts --mass 0.106 --covariance --out ";
+  const std::string options =
+      " in --detector builtin --field trackml --beam 1 -1 20 --min-pt 0.25 --seeder gbts --mass 0.106 --covariance "
+      "--out ";
   const Outcome printed = run_lorentz(folder, "track" + options + "second --print-config");
   EXPECT_EQ(printed.json()["passes"][0]["seeder"], "gbts");
   EXPECT_EQ(printed.json()["fit"]["mass"], 0.106);
@@ -19,12 +21,15 @@ TEST(Config, PrintedAndReadBackGivesTheSameOptionsAndTracks) {
 
   EXPECT_GT(run_lorentz(folder, "track" + options + "first --json").json()["efficiency_pt_0.5"], 0.97);
   ASSERT_EQ(run_lorentz(folder, "track --config all.json").status, 0);
-  EXPECT_TRUE(read_text(folder / "first/event000000000-tracks.csv") == read_text(folder / "second/event000000000-tracks.csv"));
+  EXPECT_TRUE(read_text(folder / "first/event000000000-tracks.csv") ==
+              read_text(folder / "second/event000000000-tracks.csv"));
 }
 
 TEST(Config, YieldsToTheCommandLineAndKeepsOtherDefaults) {
   const TemporaryFolder folder;
-  write_text(folder / "c.json", "\xEF\xBB\xBF{\r\n\"From\": \"hits\", \"min-pt\": 1, \"finding\": {\"finder\": \"progressive\", \"max_holes\": 1}}");
+  write_text(folder / "c.json",
+             "\xEF\xBB\xBF{\r\n\"From\": \"hits\", \"min-pt\": 1, \"finding\": {\"finder\": \"progressive\", "
+             "\"max_holes\": 1}}");
   const auto json = run_lorentz(folder, "track --config c.json --min-pt 0.5 --print-config").json();
   EXPECT_EQ(json["from"], "hits");
   EXPECT_EQ(json["min_pt"], 0.5);

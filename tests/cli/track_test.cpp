@@ -38,6 +38,18 @@ TEST_F(TrackCommand, WritesTheSameBytesWithAnyThreadCount) {
   }
 }
 
+TEST_F(TrackCommand, WritesTheSameBytesFromBinaryFiles) {
+  for (const std::string from : {"cells", "hits"}) {
+    ASSERT_EQ(run_lorentz(folder, "convert in --detector in/detectors.csv --out binary --from " + from).status, 0);
+    const auto expected = track("in --out first --json --from " + from).json();
+    EXPECT_EQ(track("binary --out second --json --from " + from).json()["efficiency_pt_0.5"],
+              expected["efficiency_pt_0.5"]);
+    for (const std::string file : {"/event000000001-tracks.csv", "/event000000001-submission.csv"})
+      EXPECT_TRUE(read_text(folder / ("first" + file)) == read_text(folder / ("second" + file))) << from << file;
+  }
+  EXPECT_THAT(track("binary/event000000000.lze --out out").err, HasSubstr("use --from hits"));
+}
+
 TEST_F(TrackCommand, NamesABadEventWritesNothingOfItAndDoesTheRest) {
   const Path cells = folder / "in/event000000000-cells.csv";
   write_text(cells, read_text(cells).substr(0, 5000));

@@ -11,8 +11,8 @@ using namespace lorentz::detail;
 std::vector<int> collatz_steps(int count) {
   const ExecutionSpace space;
   const auto steps = to_device(space, std::vector<int>(count));
-  for_each_batch<HeavyPolicy>(
-      space, "lorentz::test::collatz", {count}, KOKKOS_LAMBDA(int first, int size) {
+  for_each_batch(
+      space, "lorentz::test::collatz", {count}, Workspace(space), KOKKOS_LAMBDA(int first, int size) {
         Int value = 1;
         Int taken = 0;
         run_in_lockstep(
@@ -36,7 +36,8 @@ TEST(Lockstep, RunsEveryTaskToItsOwnEnd) {
   for (const int count : {0, 1, 5, 1000}) {
     std::vector<int> expected(count);
     for (int i = 0; i < count; ++i) {
-      for (int value = i + 2; value != 1 && (i + 2) % 7 != 0; value = value % 2 == 0 ? value / 2 : 3 * value + 1) ++expected[i];
+      for (int value = i + 2; value != 1 && (i + 2) % 7 != 0; value = value % 2 == 0 ? value / 2 : 3 * value + 1)
+        ++expected[i];
     }
     EXPECT_EQ(collatz_steps(count), expected);
   }

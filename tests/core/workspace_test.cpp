@@ -1,6 +1,6 @@
 #include "lorentz/core/workspace.hpp"
 
-#include "core/parallel.hpp"
+#include "core/allot.hpp"
 #include "support/common.hpp"
 
 namespace lorentz::test {
@@ -11,7 +11,7 @@ List<int> repeat_items(const ExecutionSpace& space, Workspace& workspace, int co
   const List<int> list = workspace.list<int>(space, "list", 4);
   const Fault fault = workspace.fault("item", "is too large");
   detail::allot(
-      space, "repeat", {count}, list.extent, KOKKOS_LAMBDA(int i) { return i % 3; },
+      space, "repeat", {count}, list.extent, workspace, KOKKOS_LAMBDA(int i) { return i % 3; },
       KOKKOS_LAMBDA(int i, int first) {
         if (i > limit) fault.raise(i);
         for (int k = 0; k < i % 3; ++k) list[first + k] = i;

@@ -9,10 +9,13 @@ using tracking::Wall;
 const std::string upright = R"("transform": {"translation": [0, 0, 0], "rotation": [1, 0, 0, 0, 1, 0, 0, 0, 1]})";
 const std::string portal = R"({"type": 0, )" + upright + R"(, "masks": [{"shape": 4, "boundaries": [19, -100, 100]}]})";
 const std::string detray_geometry = R"({"header": {"common": {"tag": "geometry"}}, "data": {"volumes": [
-  {"index": 0, "surfaces": [)" + portal + R"(]}, {"index": 1, "surfaces": [)" + portal + R"(,
-    {"type": 1, "source": )" + pixel_id + R"(, "masks": [{"shape": 7, "boundaries": [6, 8, 35, 0.014]}],
+  {"index": 0, "surfaces": [)" + portal +
+                                    R"(]}, {"index": 1, "surfaces": [)" + portal + R"(,
+    {"type": 1, "source": )" + pixel_id +
+                                    R"(, "masks": [{"shape": 7, "boundaries": [6, 8, 35, 0.014]}],
      "transform": {"translation": [30, 0, 10], "rotation": [0, 1, 0, 0, 0, 1, 1, 0, 0]}},
-    {"type": 1, "source": )" + annulus_id + R"(, "masks": [{"shape": 0, "boundaries": [400, 500, -0.1, 0.1, 0.2, 0, 0]}],
+    {"type": 1, "source": )" + annulus_id +
+                                    R"(, "masks": [{"shape": 0, "boundaries": [400, 500, -0.1, 0.1, 0.2, 0, 0]}],
      "transform": {"translation": [0, 0, 1000], "rotation": [1, 0, 0, 0, 1, 0, 0, 0, 1]}}]}]}})";
 
 std::string detray_slab(double thickness, int surface = 0) {
@@ -37,7 +40,8 @@ TEST(ActsDetector, PutsEachChannelWhereItsSegmentationSays) {
   EXPECT_EQ(layout.cluster_errors.at(layout.modules[0].cluster_errors).v[1], 0.01F);
   EXPECT_TRUE(!layout.modules[0].has_strips() && layout.modules[1].has_strips() && layout.modules[2].has_strips());
   EXPECT_LT(norm(place_of(layout.modules[1], 399, 0) - Vec3{300, 19.95F, 0}), 1e-4);
-  EXPECT_LT(norm(place_of(layout.modules[2], 999, 0) - Vec3{450 * std::cos(0.2999F), 450 * std::sin(0.2999F), 1000}), 1e-3);
+  EXPECT_LT(norm(place_of(layout.modules[2], 999, 0) - Vec3{450 * std::cos(0.2999F), 450 * std::sin(0.2999F), 1000}),
+            1e-3);
 
   io::write_detector(folder / "again.csv", layout);
   const Layout again = io::read_detector(folder / "again.csv").layout;
@@ -46,13 +50,18 @@ TEST(ActsDetector, PutsEachChannelWhereItsSegmentationSays) {
 
 TEST(ActsDetector, TakesItsMaterialFromActssMap) {
   const TemporaryFolder folder;
-  const auto slab = [](const std::string& thickness) { return R"({"material": [352.8, 407, 9.012, 4, 2.05e-4], "thickness": )" + thickness + "}"; };
+  const auto slab = [](const std::string& thickness) {
+    return R"({"material": [352.8, 407, 9.012, 4, 2.05e-4], "thickness": )" + thickness + "}";
+  };
   const std::string text = R"({"Surfaces": {"entries": [
-    {"volume": 8, "layer": 2, "sensitive": 1, "value": {"material": {"type": "homogeneous", "data": [[)" + slab("3.528") + R"(]]}}},
+    {"volume": 8, "layer": 2, "sensitive": 1, "value": {"material": {"type": "homogeneous", "data": [[)" +
+                           slab("3.528") + R"(]]}}},
     {"volume": 5, "layer": 2, "value": {"bounds": {"type": "CylinderBounds", "values": [19, 100, 3.1416, 0]},
      "transform": {"rotation": null, "translation": [0, 0, 10]}, "material": {"type": "binned", "binUtility": {"binningdata": [
        {"value": "AxisPhi", "bins": 2, "min": -3.14, "max": 3.14}, {"value": "AxisZ", "bins": 2, "min": -100, "max": 100}]},
-       "data": [[)" + slab("7.056") + R"(, {"material": null, "thickness": 0}], [)" + slab("7.056") + ',' + slab("7.056") + "]]}}}]}}";
+       "data": [[)" + slab("7.056") +
+                           R"(, {"material": null, "thickness": 0}], [)" + slab("7.056") + ',' + slab("7.056") +
+                           "]]}}}]}}";
   const Layout layout = acts_detector(folder, {.material = {write_text(folder / "material.json", text)}}).layout;
   EXPECT_NEAR(layout.modules[0].material, 0.01, 1e-6);
   EXPECT_EQ(layout.modules[1].material, 0);
@@ -61,7 +70,12 @@ TEST(ActsDetector, TakesItsMaterialFromActssMap) {
   expect_wall(layout.walls[0], {false, 19, -90, 10, 0.01F, 2.66F});
   expect_wall(layout.walls[1], {false, 19, 10, 110, 0.02F, 2.66F});
   EXPECT_EQ(layout.beam_pipe.material, 0);
-  EXPECT_THAT([&] { acts_detector(folder, {.material = {write_text(folder / "m.json", replaced(text, "CylinderBounds", "ConeBounds"))}}); }, refuses("ConeBounds"));
+  EXPECT_THAT(
+      [&] {
+        acts_detector(folder,
+                      {.material = {write_text(folder / "m.json", replaced(text, "CylinderBounds", "ConeBounds"))}});
+      },
+      refuses("ConeBounds"));
 }
 
 TEST(ActsDetector, RefusesByNameWhatItCannotModel) {
@@ -77,34 +91,43 @@ TEST(ActsDetector, RefusesByNameWhatItCannotModel) {
   }
   EXPECT_THAT([&] { io::read_detector(folder / "detectors.csv"); }, refuses("give the digitization file"));
   write_text(folder / "detectors.csv", replaced(acts_detector_csv, ",11,400", ",3,400"));
-  EXPECT_THAT([&] { io::read_detector(folder / "detectors.csv"); }, refuses("detectors.csv:5: volume 250, layer 2, module 3 has bounds_type 3"));
+  EXPECT_THAT([&] { io::read_detector(folder / "detectors.csv"); },
+              refuses("detectors.csv:5: volume 250, layer 2, module 3 has bounds_type 3"));
 }
 
 TEST(DetrayDetector, HasItsModulesAndCountsEachPortalOnce) {
   const TemporaryFolder folder;
   const std::string slabs = R"({"header": {"common": {"tag": "homogeneous_material"}}, "data": {"volumes": [
-    {"volume_link": 0, "surface_material": [)" + detray_slab(0.937) + R"(]},
-    {"volume_link": 1, "surface_material": [)" + detray_slab(0.937) + ',' + detray_slab(1.874, 1) + "]}]}}";
-  const std::string maps = R"({"header": {"common": {"tag": "material_maps"}}, "data": {"grids": [{"volume_link": 0, "grid_data": [
+    {"volume_link": 0, "surface_material": [)" +
+                            detray_slab(0.937) + R"(]},
+    {"volume_link": 1, "surface_material": [)" +
+                            detray_slab(0.937) + ',' + detray_slab(1.874, 1) + "]}]}}";
+  const std::string maps =
+      R"({"header": {"common": {"tag": "material_maps"}}, "data": {"grids": [{"volume_link": 0, "grid_data": [
     {"owner_link": 0, "axes": [{"bins": 2, "edges": [-3.14, 3.14]}, {"bins": 2, "edges": [-100, 50, 100]}],
-     "bins": [{"loc_index": [1, 1], "content": [)" + detray_slab(9.37) + "]}]}]}]}}";
+     "bins": [{"loc_index": [1, 1], "content": [)" +
+      detray_slab(9.37) + "]}]}]}]}}";
   const auto read = [&](const std::string& geometry, const std::string& material) {
     return io::read_detector(write_text(folder / "geometry.json", geometry),
-                             {write_text(folder / "digitization.json", acts_digitization), {},
-                              {write_text(folder / "slabs.json", material), write_text(folder / "maps.json", maps)}}).layout;
+                             {write_text(folder / "digitization.json", acts_digitization),
+                              {},
+                              {write_text(folder / "slabs.json", material), write_text(folder / "maps.json", maps)}})
+        .layout;
   };
   const Layout layout = read(detray_geometry, slabs);
   ASSERT_EQ(layout.modules.size(), 2);
   EXPECT_EQ(layout.modules[0].half_u_low, 6);
   EXPECT_NEAR(layout.modules[0].material, 0.02, 1e-6);
-  EXPECT_LT(norm(place_of(layout.modules[1], 999, 0) - place_of(acts_detector(folder).layout.modules[2], 999, 0)), 1e-3);
+  EXPECT_LT(norm(place_of(layout.modules[1], 999, 0) - place_of(acts_detector(folder).layout.modules[2], 999, 0)),
+            1e-3);
   ASSERT_EQ(layout.walls.size(), 2);
   expect_wall(layout.walls[0], {false, 19, -100, 100, 0.01F});
   expect_wall(layout.walls[1], {false, 19, 50, 100, 0.05F});
 
   EXPECT_THAT([&] { read(replaced(detray_geometry, R"("shape": 7)", R"("shape": 9)"), slabs); }, refuses("(straw)"));
   EXPECT_THAT([&] { read(detray_geometry, replaced(slabs, R"("type": 6)", R"("type": 7)")); }, refuses("rod"));
-  EXPECT_THAT([&] { read(replaced(detray_geometry, "[0, 0, 0]", "[5, 0, 0]"), slabs); }, refuses("surface 0 of volume 0 has material"));
+  EXPECT_THAT([&] { read(replaced(detray_geometry, "[0, 0, 0]", "[5, 0, 0]"), slabs); },
+              refuses("surface 0 of volume 0 has material"));
   EXPECT_THAT([&] { read(slabs, slabs); }, refuses("not a detray geometry"));
 }
 

@@ -16,7 +16,8 @@ std::string rows(const std::string& separator, const std::string& ending, double
   std::ostringstream text;
   for (int k = 0; k < 24; ++k) {
     const Vec3d at = node(k * 7 % 24);
-    for (const double value : {at.x / unit, at.y / unit, at.z / unit, linear_field(at).x, linear_field(at).y}) text << value << separator;
+    for (const double value : {at.x / unit, at.y / unit, at.z / unit, linear_field(at).x, linear_field(at).y})
+      text << value << separator;
     text << linear_field(at).z << ending;
   }
   return text.str();
@@ -26,7 +27,8 @@ std::string covfie() {
   std::string bytes;
   const auto put = [&](auto... values) { (bytes.append(reinterpret_cast<const char*>(&values), sizeof values), ...); };
   const std::uint32_t open = 0xC04F1EAB;
-  put(open, 0xAB000000, open, 0xAB020000, 1 / 20.0F, 0.0F, 0.0F, 0.5F, 0.0F, 1 / 30.0F, 0.0F, 1.0F, 0.0F, 0.0F, 1 / 40.0F, 1.5F);
+  put(open, 0xAB000000, open, 0xAB020000, 1 / 20.0F, 0.0F, 0.0F, 0.5F, 0.0F, 1 / 30.0F, 0.0F, 1.0F, 0.0F, 0.0F,
+      1 / 40.0F, 1.5F);
   put(open, 0xAB020010, 2UL, 3UL, 4UL, open, 0xAB010000, 4, 24UL);
   for (int k = 0; k < 24; ++k) put((0.000299792458 * linear_field(node(k))).as<float>());
   for (const std::uint32_t tag : {0xCB010000, 0xCB020010, 0xCB020000, 0xCB000000}) put(0xC04F1E70, tag);
@@ -35,13 +37,15 @@ std::string covfie() {
 
 TEST(FieldMapFile, GivesTheSameFieldInEveryFormat) {
   const TemporaryFolder folder;
-  for (const auto& [text, unit] : std::vector<std::pair<std::string, double>>{{rows(" ", "\n"), 1},
-                                                                              {"% made by hand\nThe field\n\n" + rows("\t", "\r\n", 10), 10},
-                                                                              {"x,y,z,Bx,By,Bz\n" + rows(",", "\n"), 1},
-                                                                              {"\"\";X;Y;Z;BX;BY;BZ\n0;" + rows(";", "\n0;").erase(rows(";", "\n0;").size() - 2), 1},
-                                                                              {covfie(), 1}}) {
+  for (const auto& [text, unit] : std::vector<std::pair<std::string, double>>{
+           {rows(" ", "\n"), 1},
+           {"% made by hand\nThe field\n\n" + rows("\t", "\r\n", 10), 10},
+           {"x,y,z,Bx,By,Bz\n" + rows(",", "\n"), 1},
+           {"\"\";X;Y;Z;BX;BY;BZ\n0;" + rows(";", "\n0;").erase(rows(";", "\n0;").size() - 2), 1},
+           {covfie(), 1}}) {
     const auto field = tracking::Field::map(io::read_field_map(write_text(folder / "map", text), {unit}));
-    for (const Vec3d at : {Vec3d{3, -7, 11}, {-9, 29, -55}}) EXPECT_LT(norm(field.at(at) - linear_field(at)), 1e-5) << text;
+    for (const Vec3d at : {Vec3d{3, -7, 11}, {-9, 29, -55}})
+      EXPECT_LT(norm(field.at(at) - linear_field(at)), 1e-5) << text;
   }
   write_text(folder / "map", "z,r,Br,Bz\n0,0,0,2\n0,100,0,2.2\n50,0,0,1\n50,100,0.4,1.2\n");
   const Vec3d mirrored = tracking::Field::map(io::read_field_map(folder / "map")).at({0, 50, -25});

@@ -63,5 +63,32 @@ TEST(TableReader, NamesFileLineAndCause) {
   }
 }
 
+TEST(TableReader, ReadsNumbersOfEveryLengthAsTheStandardLibraryDoes) {
+  const TemporaryFolder folder;
+  Random random(19, 0);
+  const auto digits = [&](int count) {
+    std::string text;
+    while (std::ssize(text) < count) text += static_cast<char>('0' + random.below(10));
+    return text;
+  };
+  std::vector<std::pair<std::string, std::string>> rows;
+  std::string text = "whole,real\n";
+  while (rows.size() < 5000) {
+    const std::string sign = random.chance(0.5) ? "-" : "";
+    rows.emplace_back(
+        sign + digits(1 + random.below(18)),
+        sign + digits(1 + random.below(12)) + '.' + digits(random.below(12)) + (random.chance(0.1) ? "e-3" : ""));
+    text.append(rows.back().first).append(",").append(rows.back().second).append(random.chance(0.1) ? "\r\n" : "\n");
+  }
+  io::detail::TableReader table(write_text(folder / "t.csv", text), {"whole", "real"});
+  for (const auto& [whole, real] : rows) {
+    ASSERT_TRUE(table.next());
+    ASSERT_EQ(table.integer(0), std::stoll(whole));
+    ASSERT_EQ(table.number(1), std::stod(real));
+  }
+  EXPECT_EQ(table.line(), 5001);
+  EXPECT_FALSE(table.next());
+}
+
 }  // namespace
 }  // namespace lorentz::test

@@ -8,8 +8,8 @@
 
 namespace lorentz::test {
 
-inline const std::string pixel_id = "576460889742377216";     // volume 8, layer 2, sensitive 1
-inline const std::string strip_id = "936748928651493888";     // 13, 3, 2
+inline const std::string pixel_id = "576460889742377216";      // volume 8, layer 2, sensitive 1
+inline const std::string strip_id = "936748928651493888";      // 13, 3, 2
 inline const std::string annulus_id = "18014398646920938240";  // 250, 2, 3
 
 inline const std::string acts_detector_csv =

@@ -18,8 +18,8 @@ inline const Geometry& geometry() {
   return shared;
 }
 
-/// The built-in detector with stereo pairs of strips for its outermost modules: rectangles in the barrel, and sectors of an
-/// annulus on the discs.
+/// The built-in detector with stereo pairs of strips for its outermost modules: rectangles in the barrel, and sectors
+/// of an annulus on the discs.
 inline const Geometry& stereo_geometry() {
   static const Geometry shared = [] {
     constexpr float angle = 0.02F;
@@ -84,8 +84,8 @@ struct SortedEvent {
       const float sigma_u = module.pitch_u / 4;
       const float sigma_v = module.pitch_v / 4;
       measurements.push_back({hit.module, local.x + static_cast<float>(random.normal(sigma_u)),
-                              local.y + static_cast<float>(random.normal(sigma_v)), square(sigma_u),
-                              square(sigma_v), index});
+                              local.y + static_cast<float>(random.normal(sigma_v)), square(sigma_u), square(sigma_v),
+                              index});
     }
     sort();
   }

@@ -12,7 +12,8 @@ FieldMap sample(bool cylindrical, Vec3 low, Vec3 high) {
   FieldMap map{cylindrical, low, high, {count(high.x - low.x), count(high.y - low.y), count(high.z - low.z)}};
   for (int k = 0; k < map.counts[0] * map.counts[1] * map.counts[2]; ++k) {
     const int row = k / map.counts[0];
-    const Vec3 at = low + spacing * Vector3<int>{k % map.counts[0], row % map.counts[1], row / map.counts[1]}.as<float>();
+    const Vec3 at =
+        low + spacing * Vector3<int>{k % map.counts[0], row % map.counts[1], row / map.counts[1]}.as<float>();
     map.values.push_back(solenoid.at((cylindrical ? Vec3{at.x, 0, at.y} : at).as<double>()).as<float>());
   }
   return map;
@@ -37,15 +38,19 @@ std::vector<Vec3> on_device(const Detector& detector, const std::vector<Vec3>& p
 TEST(FieldMap, FollowsTheFieldItSamplesInMemoryAndAsATexture) {
   Random random(18, 0);
   std::vector<Vec3> points(1024);
-  for (Vec3& point : points) point = Vec3d{random.uniform(-700, 700), random.uniform(-700, 700), random.uniform(-2950, 2950)}.as<float>();
-  for (const FieldMap& map : {sample(false, {-1100, -1200, -3000}, {1100, 1100, 3100}), sample(false, {}, {1100, 1100, 3000}),
-                              sample(true, {0, -3000, 0}, {1100, 3000, 0}), sample(true, {}, {1100, 3000, 0})}) {
+  for (Vec3& point : points)
+    point = Vec3d{random.uniform(-700, 700), random.uniform(-700, 700), random.uniform(-2950, 2950)}.as<float>();
+  for (const FieldMap& map :
+       {sample(false, {-1100, -1200, -3000}, {1100, 1100, 3100}), sample(false, {}, {1100, 1100, 3000}),
+        sample(true, {0, -3000, 0}, {1100, 3000, 0}), sample(true, {}, {1100, 3000, 0})}) {
     const Field field = Field::map(map);
     for (const FieldStorage storage : {FieldStorage::memory, FieldStorage::texture}) {
-      const std::vector<Vec3> found = on_device(Detector(ExecutionSpace(), Geometry(geometry().layout(), field), storage), points);
+      const std::vector<Vec3> found =
+          on_device(Detector(ExecutionSpace(), Geometry(geometry().layout(), field), storage), points);
       for (std::size_t i = 0; i < points.size(); ++i) {
         ASSERT_LT(norm(found[i].as<double>() - solenoid.at(points[i].as<double>())), 1e-3);
-        ASSERT_LT(norm(found[i].as<double>() - field.at(points[i].as<double>())), storage == FieldStorage::memory ? 1e-5 : 3e-4);
+        ASSERT_LT(norm(found[i].as<double>() - field.at(points[i].as<double>())),
+                  storage == FieldStorage::memory ? 1e-5 : 3e-4);
       }
     }
   }

@@ -111,7 +111,8 @@ TEST(Finding, CollectsBothStripsOfStereoPairs) {
     seeds.reserve(wanted.size());
     for (const Candidate& candidate : wanted) seeds.push_back(event.seed_of(candidate));
     for (const Candidate& c : follow(event, seeds)) found.emplace(c.hits, c.hits + c.size);
-    const auto exact = std::ranges::count_if(wanted, [&](const Candidate& c) { return found.contains({c.hits, c.hits + c.size}); });
+    const auto exact =
+        std::ranges::count_if(wanted, [&](const Candidate& c) { return found.contains({c.hits, c.hits + c.size}); });
     EXPECT_GT(exact, 0.93 * static_cast<double>(wanted.size())) << pt;
   }
 }

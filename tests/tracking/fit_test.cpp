@@ -117,7 +117,7 @@ TEST(Fit, HasUnitPullsWithStripsAndAnnuli) {
 TEST(Fit, HasUnitPullsWhereTheMaterialIsInWalls) {
   Layout layout = geometry().layout();
   for (Module& module : layout.modules) module.material = 0.002F;
-  layout.walls = {{false, 50, -100, 0, 0.01F},  {false, 50, 0, 500, 0.04F, 2.5F}, {false, 210, -3000, 3000, 0.03F},
+  layout.walls = {{false, 50, -100, 0, 0.01F},      {false, 50, 0, 500, 0.04F, 2.5F}, {false, 210, -3000, 3000, 0.03F},
                   {false, 600, -1000, 1000, 0.05F}, {true, 560, 30, 200, 0.05F},      {true, -1150, 200, 1000, 0.05F}};
   SortedEvent event(pions(0.8, 3000, 3), Geometry(layout, simulation::trackml_field()));
   expect_good_fits(event);
@@ -126,7 +126,8 @@ TEST(Fit, HasUnitPullsWhereTheMaterialIsInWalls) {
 TEST(Fit, HasUnitPullsForProtonsGivenTheirMass) {
   SortedEvent event({.pileup = 300, .max_eta = 1, .displaced_fraction = 0, .interactions = false, .noise_fraction = 0});
   std::erase_if(event.measurements, [&](const Measurement& m) {
-    const simulation::Particle& particle = event.simulated.truth.particles[event.simulated.truth.hits[m.source].particle - 1];
+    const simulation::Particle& particle =
+        event.simulated.truth.particles[event.simulated.truth.hits[m.source].particle - 1];
     return std::abs(particle.type) != 2212 || norm(particle.momentum) > 1.2F || norm(particle.momentum) < 0.5F;
   });
   event.sort();
@@ -154,7 +155,8 @@ TEST(Fit, PutsHitsInOrderAndCountsRepeatsAndHoles) {
     const Parameters& expected = ordered.tracks[i].perigee;
     ASSERT_EQ(shuffled.tracks[i].outlier_count, 1);
     ASSERT_EQ(shuffled.tracks[i].ndf, ordered.tracks[i].ndf);
-    ASSERT_NEAR(shuffled.tracks[i].perigee.values[qop], expected.values[qop], 0.3 * std::sqrt(expected.covariance(qop, qop)));
+    ASSERT_NEAR(shuffled.tracks[i].perigee.values[qop], expected.values[qop],
+                0.3 * std::sqrt(expected.covariance(qop, qop)));
   }
 
   SortedEvent central(pions(2, 50, 0.5));

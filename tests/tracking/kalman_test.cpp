@@ -158,7 +158,8 @@ TEST(Update, MatchesTheTextbookFilterOnTheModulesPlane) {
     }
 
     TrackState after = before;
-    const Residual<float> residual(before, field, {point.position, sensor.axis_u, sensor.axis_v, point.variance_u, point.variance_v});
+    const Residual<float> residual(before, field,
+                                   {point.position, sensor.axis_u, sensor.axis_v, point.variance_u, point.variance_v});
     residual.update(after);
     EXPECT_NEAR(residual.chi2(), weigh(r, r), 0.03 * weigh(r, r) + 1e-3);
     expect_near(after.covariance, covariance, 0.04);
@@ -184,14 +185,16 @@ TEST(Update, MatchesTheTextbookFilterOnAStripFarFromItsMiddle) {
       return track.parameters(origin.as<double>(), across.as<double>(), along.as<double>());
     };
     const double miss = random.normal(0.1);
-    const Vec3 middle = origin + static_cast<float>(predict({})[0] + miss) * across + static_cast<float>(random.uniform(-45, 45)) * along;
+    const Vec3 middle = origin + static_cast<float>(predict({})[0] + miss) * across +
+                        static_cast<float>(random.uniform(-45, 45)) * along;
 
     const auto h = finite_differences(predict);
     const double variance = transformed(h, before.covariance)(0, 0) + 4e-4;
     Five gain{};
     for (int i = 0; i < 25; ++i) gain[i / 5] += before.covariance(i / 5, i % 5) * h[0][i % 5] / variance;
     Symmetric<5> covariance = before.covariance;
-    for (int i = 0; i < 25; ++i) covariance(i / 5, i % 5) -= i % 5 <= i / 5 ? static_cast<float>(gain[i / 5] * gain[i % 5] * variance) : 0;
+    for (int i = 0; i < 25; ++i)
+      covariance(i / 5, i % 5) -= i % 5 <= i / 5 ? static_cast<float>(gain[i / 5] * gain[i % 5] * variance) : 0;
 
     TrackState after = before;
     const Residual<float> residual(before, field, {middle, across, along, 4e-4F, 1200, 60});
@@ -200,7 +203,8 @@ TEST(Update, MatchesTheTextbookFilterOnAStripFarFromItsMiddle) {
     EXPECT_EQ(residual.overshoot(), 0);
     expect_near(after.covariance, covariance, 0.04);
     EXPECT_NEAR(after.qop, before.qop + gain[4] * miss, 4e-4);
-    EXPECT_GT(Residual<float>(before, field, {middle + 120.0F * along, across, along, 4e-4F, 1200, 60}).overshoot(), 100);
+    EXPECT_GT(Residual<float>(before, field, {middle + 120.0F * along, across, along, 4e-4F, 1200, 60}).overshoot(),
+              100);
   }
 }
 

@@ -25,7 +25,8 @@ std::vector<std::uint32_t> bits(const Result& result) {
   return all;
 }
 
-simulation::Score score(const Geometry& setup, const simulation::SimulationOptions& options, PipelineOptions chain = {}) {
+simulation::Score score(const Geometry& setup, const simulation::SimulationOptions& options,
+                        PipelineOptions chain = {}) {
   const ExecutionSpace space;
   const SimulatedEvent simulated = Simulator(setup, options).event(0);
   chain.cluster_labels = true;
@@ -52,6 +53,14 @@ TEST(Pipeline, FindsThemWithTheGraphSeederAndTheProgressiveFilter) {
   PipelineOptions options{.finding = {.finder = Finder::progressive}, .fit = {.smoothed_states = true}};
   for (SeedOptions& pass : options.passes) pass.seeder = Seeder::gbts;
   expect_good(score(geometry(), {.pileup = 200, .seed = 22}, options));
+}
+
+TEST(Pipeline, FullPresetFindsSlowTracksInAnyDetector) {
+  for (const Geometry* setup : {&geometry(), &stereo_geometry()}) {
+    const simulation::Score result = score(*setup, {.pileup = 120, .seed = 23}, full_preset());
+    expect_good(result);
+    EXPECT_GE(result.efficiency(2), 0.98);
+  }
 }
 
 TEST(Pipeline, FindsThemWithStripsAndInFourTesla) {

@@ -67,7 +67,9 @@ TEST(Spacepoints, RefuseMeasurementsThatAreNotAsSorted) {
   const auto form = [&](const std::vector<Measurement>& measurements, const std::vector<int>& starts) {
     const auto on_device = to_device(event.space, measurements);
     const auto starts_on_device = to_device(event.space, starts);
-    return to_host(event.space, form_spacepoints(event.space, event.detector, {on_device, starts_on_device}, event.workspace).points).size();
+    return to_host(event.space,
+                   form_spacepoints(event.space, event.detector, {on_device, starts_on_device}, event.workspace).points)
+        .size();
   };
   EXPECT_EQ(form(sorted, bins), sorted.size());
   std::vector<Measurement> changed = sorted;
@@ -117,7 +119,8 @@ TEST(StereoPoints, LieWhereTheParticlesCrossedBothStrips) {
   }
   int right = 0;
   int on_annuli = 0;
-  const std::vector<StereoPoint> points = to_host(event.space, form_stereo_points(event.space, event.detector, event.hits, event.workspace));
+  const std::vector<StereoPoint> points =
+      to_host(event.space, form_stereo_points(event.space, event.detector, event.hits, event.workspace));
   for (const StereoPoint& point : points) {
     if (event.truth[point.front].particle != event.truth[point.back].particle) continue;
     ASSERT_LT(norm(point.position - event.truth[point.front].position), 3 * std::sqrt(point.variance_along));

@@ -78,7 +78,7 @@ template <int N, class T = float>
 class Cholesky {
  public:
   LORENTZ_INLINE explicit Cholesky(const Symmetric<N, T>& c) : factor_(c) {
- using std::sqrt;
+    using std::sqrt;
     LORENTZ_UNROLL
     for (int i = 0; i < N; ++i) {
       LORENTZ_UNROLL

@@ -86,6 +86,11 @@ class Workspace {
   /// Whether this is where the buffer with that label starts.
   [[nodiscard]] bool holds(std::string_view label, const void* data) const;
 
+  /// How many jobs share the device with this one. A job that has it to itself spreads its work more thinly, to be done
+  /// sooner; the results are the same.
+  void set_sharers(int count) { sharers_ = count; }
+  [[nodiscard]] int sharers() const { return sharers_; }
+
   /// Device memory held.
   [[nodiscard]] std::size_t bytes() const;
 
@@ -112,6 +117,7 @@ class Workspace {
   Kokkos::View<int*, MemorySpace> slots_;
   Kokkos::View<int*, PinnedSpace> host_slots_;
   int slots_used_ = 0;
+  int sharers_ = 0;
   bool deferred_ = false;
 };
 

@@ -16,10 +16,10 @@ using Path = std::filesystem::path;
 /// How ACTS's files address a module and the places on it.
 struct Readout {
   std::uint64_t geometry_id = 0;
-  bool swap_locals = false;                       ///< their first coordinate is the module's v
-  bool swap_channels = false;                     ///< and their first channel
+  bool swap_locals = false;                        ///< their first coordinate is the module's v
+  bool swap_channels = false;                      ///< and their first channel
   double scale_u = 1, origin_u = 0, origin_v = 0;  ///< u = scale_u (local - origin_u), and v = local - origin_v
-  float grid_u = 0, grid_v = 0;                   ///< the middle of the grid, which the module's shift includes
+  float grid_u = 0, grid_v = 0;                    ///< the middle of the grid, which the module's shift includes
   bool has_cells = true;
   bool digital = false;  ///< the values of its cells mean nothing
 };

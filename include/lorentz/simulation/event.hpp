@@ -18,7 +18,7 @@ struct Hit {
 struct Event {
   std::vector<Hit> hits;
   std::vector<tracking::Cell> cells;
-  std::vector<int> hit_of_cell;  ///< index in `hits`
+  std::vector<int> hit_of_cell;                       ///< index in `hits`
   std::vector<tracking::Measurement> measurements{};  ///< one for each hit, if the files state them
 };
 

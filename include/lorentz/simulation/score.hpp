@@ -29,6 +29,8 @@ struct Score {
   /// Adds an event. Returns the index of each track's particle, or -1.
   std::vector<int> add(const Truth& truth, std::span<const int> track_of_hit, int track_count);
 
+  void add(const Score& other);
+
   [[nodiscard]] double efficiency(std::size_t cut) const { return share(found.at(cut), wanted.at(cut)); }
   [[nodiscard]] double fake_rate() const { return share(fakes, tracks); }
   [[nodiscard]] double duplicate_rate() const { return share(duplicates, tracks); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include "lorentz/core/list.hpp"
@@ -18,9 +19,12 @@ class Detector {
   [[nodiscard]] const GeometryView& view() const { return view_; }
 
  private:
+  friend class Pipeline;
+
   std::shared_ptr<const Geometry> geometry_;
   std::vector<std::shared_ptr<const void>> tables_;
   GeometryView view_;
+  std::shared_ptr<std::atomic<int>> events_in_flight_ = std::make_shared<std::atomic<int>>();
 };
 
 }  // namespace lorentz::tracking

@@ -16,7 +16,7 @@ struct alignas(16) Layer {
   float variance_phi = 0;    ///< pitch² / 12 of its coarsest module, round the beam
   float variance_along = 0;  ///< and along
   float pitch = 0;           ///< the largest pitch of its modules
-  float ionization = 1;  ///< of its modules, on average
+  float ionization = 1;      ///< of its modules, on average
   float strip_reach = 0;     ///< half the length of its longest strips; 0 if it has none
   float wall_material = 0;   ///< of the walls that are nearer to it than to another layer, for rough estimates
 

@@ -42,7 +42,7 @@ struct Module {
   /// arc at the centre's radius, and v the radius beyond that. A rectangle in them is a sector of an annulus.
   float fan = 0;
   int cluster_errors = -1;  ///< index in Layout::cluster_errors, or -1
-  float ionization = 1;  ///< the energy lost in a radiation length of its material, over that in silicon
+  float ionization = 1;     ///< the energy lost in a radiation length of its material, over that in silicon
 
   [[nodiscard]] float half_u() const { return max(half_u_low, half_u_high); }
   [[nodiscard]] bool has_pixels() const { return max(pitch_u, pitch_v) <= max_pixel_pitch; }
@@ -89,7 +89,7 @@ struct Wall {
   float position = 0;       ///< radius of a cylinder, z of a ring
   float low = 0, high = 0;  ///< its reach in z, or in r
   float material = 0;       ///< in radiation lengths
-  float ionization = 1;  ///< as a Module's
+  float ionization = 1;     ///< as a Module's
 };
 
 /// What a detector's own files call a module.

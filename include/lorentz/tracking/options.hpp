@@ -40,6 +40,7 @@ struct SeedOptions {
   float min_score = 3;                ///< log-likelihood of those two hits against chance
   Seeder seeder = Seeder::triplet;
   float mass = pion_mass;
+  int min_known_hits = 0;  ///< a known track with fewer leaves its hits free, to be found again with more
 };
 
 struct FindOptions {

@@ -31,7 +31,8 @@ class Pipeline {
   /// Enqueues the finding of tracks from your own seeds, or only the fit of your own lists of hits, which gives a track
   /// for each. Both name measurements by their places in `measurements`, in any order.
   void submit(const ExecutionSpace& space, std::span<const Measurement> measurements, std::span<const Seed> seeds);
-  void submit(const ExecutionSpace& space, std::span<const Measurement> measurements, std::span<const Candidate> candidates);
+  void submit(const ExecutionSpace& space, std::span<const Measurement> measurements,
+              std::span<const Candidate> candidates);
 
   /// Waits for the submitted event, on the same instance. If a buffer was too small, it grows it and repeats the work.
   Result wait(const ExecutionSpace& space);

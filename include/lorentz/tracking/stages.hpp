@@ -25,7 +25,7 @@ Clusters clusterize(const ExecutionSpace& space, const Detector& detector, const
 
 struct SortedMeasurements {
   List<Measurement> measurements;
-  Span<int> bin_start;  ///< the first measurement of each of the layers' bins, and the total
+  Span<int> bin_start;         ///< the first measurement of each of the layers' bins, and the total
   Span<int> index_of_input{};  ///< where each measurement went
 };
 
@@ -51,7 +51,8 @@ List<StereoPoint> form_stereo_points(const ExecutionSpace& space, const Detector
 
 /// Your own seeds or lists of hits, which name measurements by their places in the input to `sort_measurements`, with
 /// their indices in the sorted event instead.
-List<Seed> adopt_seeds(const ExecutionSpace& space, const Hits& hits, const List<const Seed>& seeds, Workspace& workspace);
+List<Seed> adopt_seeds(const ExecutionSpace& space, const Hits& hits, const List<const Seed>& seeds,
+                       Workspace& workspace);
 List<Candidate> adopt_candidates(const ExecutionSpace& space, const Hits& hits, const List<const Candidate>& candidates,
                                  Workspace& workspace);
 
@@ -63,8 +64,8 @@ List<Seed> find_seeds(const ExecutionSpace& space, const Detector& detector, con
 List<TrackState> estimate_seed_states(const ExecutionSpace& space, const Detector& detector, const Hits& hits,
                                       const List<const Seed>& seeds, Workspace& workspace, float mass = pion_mass);
 
-/// A combinatorial or progressive Kalman filter: follows each seed outwards and inwards from its middle hit and keeps the best
-/// branch. Returns these and the `known` candidates, less any that has most of its hits on a better one.
+/// A combinatorial or progressive Kalman filter: follows each seed outwards and inwards from its middle hit and keeps
+/// the best branch. Returns these and the `known` candidates, less any that has most of its hits on a better one.
 List<Candidate> find_tracks(const ExecutionSpace& space, const Detector& detector, const Hits& hits,
                             const List<const Seed>& seeds, const List<const TrackState>& states, Workspace& workspace,
                             const FindOptions& options = {}, const List<const Candidate>& known = {});

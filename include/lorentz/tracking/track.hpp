@@ -23,7 +23,7 @@ struct StateOf {
   Vector3<R> position{};
   Vector3<R> direction{};  ///< of flight; a unit vector
   Vector3<R> axis_u{};     ///< a unit vector across the direction
-  R qop = 0;     ///< charge over momentum
+  R qop = 0;               ///< charge over momentum
   /// Of the offsets along axis_u and axis_v, the direction's components along them, and qop.
   Symmetric<5, R> covariance{};
 

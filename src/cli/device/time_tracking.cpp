@@ -1,14 +1,14 @@
 #include <algorithm>
+#include <future>
 
-#include "lorentz/tracking/pipeline.hpp"
+#include <sys/resource.h>
 
+#include "cli/device/streams.hpp"
 #include "cli/device/tracking.hpp"
 #include "cli/stopwatch.hpp"
 
 namespace lorentz::cli {
 namespace {
-
-using tracking::Pipeline;
 
 /// Events in pinned host memory, taken in turn.
 template <class Item>
@@ -39,43 +39,68 @@ std::uint64_t fingerprint(const tracking::Result& result) {
   return hash;
 }
 
-/// One host thread keeps all the streams busy. Each result must be what its event gave alone.
+/// The process's peak on the host, and the pipelines' on the device.
+std::size_t memory_held(Streams& streams) {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  std::size_t bytes = std::size_t{1024} * usage.ru_maxrss;
+  for (std::size_t i = 0; i < streams.size() && !runs_on_host; ++i) bytes += streams[i].bytes();
+  return bytes;
+}
+
+/// Keeps every `feeders`-th stream busy, and returns how many events that took. Each must give what it gave alone.
 template <class Item>
-double time_in_flight(const std::vector<ExecutionSpace>& spaces, std::vector<Pipeline>& pipelines,
-                      const Sample<Item>& sample, const std::vector<std::uint64_t>& expected, double seconds) {
-  const std::size_t streams = spaces.size();
+std::size_t feed(Streams& streams, std::size_t feeder, std::size_t feeders, const Sample<Item>& sample,
+                 const std::vector<std::uint64_t>& expected, const TrackingBenchmark& benchmark) {
+  const std::size_t own = (streams.size() - feeder + feeders - 1) / feeders;
+  const std::size_t least = (max(sample.size(), benchmark.least_in_flight) + feeders - 1) / feeders;
+  const auto stream_of = [&](std::size_t i) { return feeder + i % own * feeders; };
+  // The events shift against the streams, so that no stream sees the same one each time.
+  const auto event_of = [&](std::size_t i) { return (stream_of(i) + i / own) % sample.size(); };
   const Stopwatch watch;
   std::size_t submitted = 0;
-  for (std::size_t done = 0; done == 0 || done < submitted; ++done) {
-    // The events shift against the streams, so that no stream sees the same one each time.
-    const auto event_of = [&](std::size_t i) { return i + i / streams; };
-    for (; submitted < done + streams && (submitted < sample.size() || watch.seconds() < seconds); ++submitted) {
-      pipelines[submitted % streams].submit(spaces[submitted % streams], sample[event_of(submitted)]);
-    }
-    if (fingerprint(pipelines[done % streams].wait(spaces[done % streams])) !=
-        expected[event_of(done) % sample.size()]) {
+  for (std::size_t done = 0;; ++done) {
+    for (; submitted < done + own && (submitted < least || watch.seconds() < benchmark.seconds / 3); ++submitted)
+      streams.submit(stream_of(submitted), sample[event_of(submitted)]);
+    if (done == submitted) return done;
+    if (fingerprint(streams.wait(stream_of(done))) != expected[event_of(done)])
       throw std::logic_error("an event gave other tracks among many in flight than alone");
-    }
   }
-  return watch.seconds() / static_cast<double>(submitted);
+}
+
+template <class Item>
+void time_in_flight(Streams& streams, const Sample<Item>& sample, const std::vector<std::uint64_t>& expected,
+                    const TrackingBenchmark& benchmark, TrackingTimes& timings) {
+  const std::size_t feeders = min<std::size_t>(benchmark.feeders, streams.size());
+  const std::size_t before = memory_held(streams);
+  const Stopwatch watch;
+  std::vector<std::future<std::size_t>> counts;
+  counts.reserve(feeders);
+  for (std::size_t feeder = 0; feeder < feeders; ++feeder) {
+    counts.push_back(std::async(feeder == 0 ? std::launch::deferred : std::launch::async,
+                                [&, feeder] { return feed(streams, feeder, feeders, sample, expected, benchmark); }));
+  }
+  for (auto& count : counts) timings.timed_in_flight += count.get();
+  timings.in_flight = watch.seconds() / static_cast<double>(timings.timed_in_flight);
+  timings.gained = memory_held(streams) - before;
 }
 
 template <class Item>
 TrackingTimes measure(const tracking::Geometry& geometry, const Sample<Item>& sample,
                       const TrackingBenchmark& benchmark) {
   TrackingTimes timings;
-  timings.streams = runs_on_host ? 1 : benchmark.streams;
-  const std::vector<ExecutionSpace> spaces =
-      runs_on_host ? std::vector<ExecutionSpace>(1)
-                   : Kokkos::Experimental::partition_space(ExecutionSpace(), std::vector<int>(timings.streams, 1));
-  const tracking::Detector detector(spaces[0], geometry, benchmark.storage);
-  std::vector<Pipeline> pipelines;
+  Streams streams(geometry, benchmark.options, benchmark.storage, benchmark.streams);
+  timings.streams = streams.size();
+  const auto run = [&](std::size_t stream, std::size_t event) {
+    streams.submit(stream, sample[event]);
+    return streams.wait(stream);
+  };
   std::vector<std::uint64_t> expected;
-  for (const ExecutionSpace& space : spaces) {
-    pipelines.emplace_back(space, detector, benchmark.options);
-    for (std::size_t i = 0; i < sample.size(); ++i) {
-      const tracking::Result result = pipelines.back().run(space, sample[i]);
-      if (expected.size() > i) continue;
+  for (std::size_t stream = 0; stream < streams.size(); ++stream) {
+    // The first event again at the end: buffers settle at their size when they are next asked for.
+    for (std::size_t i = 0; i <= sample.size(); ++i) {
+      const tracking::Result result = run(stream, i);
+      if (expected.size() == sample.size()) continue;
       expected.push_back(fingerprint(result));
       timings.items += sample[i].size();
       timings.tracks += result.tracks.size();
@@ -86,18 +111,18 @@ TrackingTimes measure(const tracking::Geometry& geometry, const Sample<Item>& sa
   const auto time_alone = [&] {
     const Stopwatch watch;
     std::size_t count = 0;
-    for (; count == 0 || count % sample.size() != 0 || watch.seconds() < benchmark.seconds / 3; ++count)
-      pipelines[0].run(spaces[0], sample[count]);
+    for (; count == 0 || count % sample.size() != 0 || watch.seconds() < benchmark.seconds / 3; ++count) run(0, count);
     return std::pair(watch.seconds(), static_cast<double>(count));
   };
   const auto [seconds, count] = time_alone();
   timings.alone = seconds / count;
-  timings.in_flight =
-      timings.streams == 1 ? timings.alone : time_in_flight(spaces, pipelines, sample, expected, benchmark.seconds / 3);
-  pipelines[0].time_stages(&timings.stages);
+  timings.in_flight = timings.alone;
+  if (streams.size() > 1 || benchmark.least_in_flight > 0)
+    time_in_flight(streams, sample, expected, benchmark, timings);
+  streams[0].time_stages(&timings.stages);
   const double timed = time_alone().second;
   for (double& stage : timings.stages) stage /= timed;
-  timings.bytes = pipelines[0].bytes();
+  timings.bytes = streams[0].bytes();
   timings.items /= sample.size();
   timings.tracks /= sample.size();
   return timings;

@@ -9,22 +9,25 @@
 
 #include "cli/device/runtime.hpp"
 
-namespace lorentz::tracking {
-class Pipeline;
-}
-
 namespace lorentz::cli {
 
-/// A pipeline on the default instance.
+/// A queue of events on the device. Each must stay as it is until it has been waited for.
 class Tracker {
  public:
-  Tracker(const Runtime& runtime, const tracking::Geometry& geometry, const tracking::PipelineOptions& options, tracking::FieldStorage storage);
+  /// `events` is how many there will be.
+  Tracker(const Runtime& runtime, const tracking::Geometry& geometry, const tracking::PipelineOptions& options,
+          tracking::FieldStorage storage, std::size_t events);
 
-  tracking::Result run(std::span<const tracking::Cell> cells);
-  tracking::Result run(std::span<const tracking::Measurement> measurements);
+  [[nodiscard]] bool full() const;
+  void submit(std::span<const tracking::Cell> cells);
+  void submit(std::span<const tracking::Measurement> measurements);
+
+  /// For the oldest. The result lasts until the next `submit`.
+  tracking::Result wait();
 
  private:
-  std::shared_ptr<tracking::Pipeline> pipeline_;
+  struct State;
+  std::shared_ptr<State> state_;
 };
 
 struct TrackingBenchmark {
@@ -32,8 +35,9 @@ struct TrackingBenchmark {
   std::vector<std::vector<tracking::Measurement>> measurements;
   tracking::PipelineOptions options;
   tracking::FieldStorage storage;
-  int streams = 1;
+  int streams = 1, feeders = 1;
   double seconds = 0;
+  std::size_t least_in_flight = 0;  ///< events to put through the streams
 };
 
 /// Means over the events.
@@ -41,6 +45,8 @@ struct TrackingTimes {
   double alone = 0, in_flight = 0;  ///< seconds
   tracking::StageSeconds stages{};
   std::size_t bytes = 0, items = 0, tracks = 0, streams = 0;
+  std::size_t timed_in_flight = 0;
+  std::size_t gained = 0;  ///< bytes of host and device memory, while those ran
 };
 
 TrackingTimes time_tracking(const Runtime& runtime, const tracking::Geometry& geometry,

@@ -53,7 +53,7 @@ Span<int> fill_bins(const ExecutionSpace& space, Neighbourhood<Real>& result, Wo
     return bin;
   };
   counting_sort(
-      space, "lorentz::ewald::sort_into_bins", {count}, bins, KOKKOS_LAMBDA(int i) {
+      space, "lorentz::ewald::sort_into_bins", {count}, bins, workspace, KOKKOS_LAMBDA(int i) {
         double within[3];
         return locate(i, within);
       });

@@ -76,7 +76,7 @@ Tiles<Real> sort_into_tiles(const ExecutionSpace& space, const Tiling& tiling, c
                   workspace.array<int>(space, "lorentz::ewald::bin_of_atom", count),
                   workspace.array<int>(space, "lorentz::ewald::arrival_in_bin", count)};
   counting_sort(
-      space, "lorentz::ewald::sort_into_tiles", {count}, bins, KOKKOS_LAMBDA(int i) {
+      space, "lorentz::ewald::sort_into_tiles", {count}, bins, workspace, KOKKOS_LAMBDA(int i) {
         const Vec3d position = source.positions[i];
         int tile = 0;
         LORENTZ_UNROLL

@@ -19,12 +19,14 @@ using simulation::Event;
 /// Finds the module of a row whose first column is its geometry_id.
 class ModuleIndex {
  public:
-  explicit ModuleIndex(const DetectorFile& detector) : index_(detector.readouts, [](const Readout& r) { return r.geometry_id; }) {}
+  explicit ModuleIndex(const DetectorFile& detector)
+      : index_(detector.readouts, [](const Readout& r) { return r.geometry_id; }) {}
 
   int operator()(const TableReader& table) {
     const std::uint64_t id = table.identifier(0);
     const int module = index_.find(id);
-    if (module < 0) table.fail(fmt::format("unknown module: the detector has no geometry_id {} ({})", id, describe(name_of(id))));
+    if (module < 0)
+      table.fail(fmt::format("unknown module: the detector has no geometry_id {} ({})", id, describe(name_of(id))));
     return module;
   }
 
@@ -48,12 +50,14 @@ tracking::Measurement measurement_of(const TableReader& table, int index, const 
   const unsigned measured = local_key(table, key) & ~time_bit;
   if (measured != (module.has_strips() ? 2U << u : 6U)) {
     table.fail(fmt::format("local_key {} does not suit {}, which by the digitization measures {}", measured,
-                           describe(detector.layout.names[index]), module.has_strips() ? fmt::format("local{}", u) : "local0 and local1"));
+                           describe(detector.layout.names[index]),
+                           module.has_strips() ? fmt::format("local{}", u) : "local0 and local1"));
   }
   double offset = table.number(local + u) - readout.origin_u;
   if (module.fan != 0) offset = std::remainder(offset, 2 * std::numbers::pi);
-  tracking::Measurement m{index, static_cast<float>(readout.scale_u * offset), 0,
-                          static_cast<float>(square(readout.scale_u) * table.number(variance + u)), 1, source};
+  tracking::Measurement m{index, static_cast<float>(readout.scale_u * offset),
+                          0,     static_cast<float>(square(readout.scale_u) * table.number(variance + u)),
+                          1,     source};
   if (!module.has_strips()) {
     m.v = static_cast<float>(table.number(local + 1 - u) - readout.origin_v);
     m.variance_v = table.real(variance + 1 - u);
@@ -78,8 +82,9 @@ void require_cells_for_all(const Path& measurements, const Path& cells, const Ev
   auto hits = index_hits(event.hits);
   for (TableReader table(measurements, {"measurement_id"}); table.next();) {
     if (hits.find(table.integer(0)) >= 0) continue;
-    table.fail(fmt::format("measurement_id {} has no cells in {}: that is cut off, or else start from the measurements (--from hits)",
-                           table.integer(0), cells.string()));
+    table.fail(fmt::format(
+        "measurement_id {} has no cells in {}: that is cut off, or else start from the measurements (--from hits)",
+        table.integer(0), cells.string()));
   }
 }
 
@@ -99,13 +104,18 @@ Event read_acts_cells(const Path& prefix, const DetectorFile& detector) {
   if (!table.has(id_column)) table.fail("no header names the column measurement_id");
   ModuleIndex module_of(detector);
   Event event;
+  CellReader cell_of(detector.layout);
   std::vector<std::pair<std::int64_t, int>> owners;  // each cell's measurement and module
+  owners.reserve(table.rows_at_most());
+  event.cells.reserve(owners.capacity());
+  event.hit_of_cell.reserve(owners.capacity());
   while (table.next()) {
     require_room(table, event.cells.size());
     const int index = module_of(table);
     const Readout& readout = detector.readouts[index];
-    if (!readout.has_cells) table.fail("the digitization gives " + describe(detector.layout.names[index]) + " a smearing, and no cells");
-    event.cells.push_back(cell_of(table, detector.layout.modules[index], index, readout.swap_channels));
+    if (!readout.has_cells)
+      table.fail("the digitization gives " + describe(detector.layout.names[index]) + " a smearing, and no cells");
+    event.cells.push_back(cell_of(table, index, readout.swap_channels));
     if (readout.digital) event.cells.back().value = 1;
     owners.emplace_back(table.integer(id_column), index);
   }
@@ -116,7 +126,8 @@ Event read_acts_cells(const Path& prefix, const DetectorFile& detector) {
   for (const auto& [id, module] : distinct) event.hits.push_back({id, module, {}});
   Index<std::pair<std::int64_t, int>> hits(distinct, std::identity());
   for (const auto& owner : owners) event.hit_of_cell.push_back(hits.find(owner));
-  if (const Path measurements = event_file(prefix, "measurements"); !measurements.empty()) require_cells_for_all(measurements, file, event);
+  if (const Path measurements = event_file(prefix, "measurements"); !measurements.empty())
+    require_cells_for_all(measurements, file, event);
   return event;
 }
 
@@ -124,12 +135,14 @@ Event read_acts_measurements(const Path& prefix, const DetectorFile& detector) {
   if (event_file(prefix, "measurements").empty() && !event_file(prefix, "hits").empty())
     return read_true_hits(event_file(prefix, "hits"), detector);
   const Path file = required_file(prefix, "measurements");
-  TableReader table(file, {"geometry_id", "measurement_id", "local_key", "local0", "local1", "var_local0", "var_local1"});
+  TableReader table(file,
+                    {"geometry_id", "measurement_id", "local_key", "local0", "local1", "var_local0", "var_local1"});
   ModuleIndex module_of(detector);
   Event event;
   while (table.next()) {
     require_room(table, event.hits.size());
-    const tracking::Measurement m = measurement_of(table, module_of(table), detector, static_cast<int>(event.hits.size()));
+    const tracking::Measurement m =
+        measurement_of(table, module_of(table), detector, static_cast<int>(event.hits.size()));
     event.measurements.push_back(m);
     event.hits.push_back({table.integer(1), m.module, detector.layout.modules[m.module].to_global(m.u, m.v)});
     require_on_module(table, detector.layout.modules[m.module], event.hits.back().position);

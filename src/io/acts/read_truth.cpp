@@ -24,7 +24,8 @@ class ParticleTable : public TableReader {
   [[nodiscard]] std::int64_t particle() const {
     std::uint64_t id = has(whole_) ? identifier(whole_) : 0;
     for (int i = 0; i < std::ssize(barcode_fields) && !has(whole_); ++i)
-      id |= static_cast<std::uint64_t>(integer(whole_ + 1 + i, 0, (1 << barcode_fields[i].bits) - 1)) << barcode_fields[i].shift;
+      id |= static_cast<std::uint64_t>(integer(whole_ + 1 + i, 0, (1 << barcode_fields[i].bits) - 1))
+            << barcode_fields[i].shift;
     return static_cast<std::int64_t>(id);
   }
 
@@ -41,12 +42,14 @@ class ParticleTable : public TableReader {
 };
 
 /// A measurement that several particles made goes to the first.
-std::vector<simulation::HitTruth> through_map(const Path& file, const simulation::Event& event, const std::vector<simulation::HitTruth>& hits) {
+std::vector<simulation::HitTruth> through_map(const Path& file, const simulation::Event& event,
+                                              const std::vector<simulation::HitTruth>& hits) {
   std::vector<simulation::HitTruth> result(event.hits.size());
   auto index = index_hits(event.hits);
   for (TableReader table(file, {"measurement_id", "hit_id"}); table.next();) {
     const int measurement = index.find(table.integer(0));
-    if (measurement < 0) table.fail(fmt::format("the event has no measurement_id {}: it may be cut off", table.integer(0)));
+    if (measurement < 0)
+      table.fail(fmt::format("the event has no measurement_id {}: it may be cut off", table.integer(0)));
     const int hit = table.integer(1, 0, static_cast<int>(hits.size()) - 1);
     if (result[measurement].particle == 0) result[measurement] = hits[hit];
   }
@@ -69,8 +72,8 @@ std::optional<simulation::Truth> read_acts_truth(const Path& prefix, const simul
     truth.hits.push_back({table.particle(), table.vector(0), table.vector(3)});
   if (!hits_are_true) truth.hits = through_map(map, event, truth.hits);
   for (ParticleTable table(particles, {"vx", "vy", "vz", "px", "py", "pz", "q", "particle_type"}); table.next();) {
-    truth.particles.push_back({table.particle(), table.integer(7, -2000000000, 2000000000), table.vector(0), table.vector(3),
-                               static_cast<int>(std::lround(clamp(table.real(6), -200.0F, 200.0F)))});
+    truth.particles.push_back({table.particle(), table.integer(7, -2000000000, 2000000000), table.vector(0),
+                               table.vector(3), static_cast<int>(std::lround(clamp(table.real(6), -200.0F, 200.0F)))});
   }
   Index<std::int64_t> index(truth.particles, [](const simulation::Particle& particle) { return particle.id; });
   for (const simulation::HitTruth& hit : truth.hits) {

@@ -20,7 +20,8 @@ struct Row {
   int majority = 0;
 };
 
-std::vector<Row> rows_of(const simulation::Event& event, const tracking::Result& result, const simulation::Truth* truth) {
+std::vector<Row> rows_of(const simulation::Event& event, const tracking::Result& result,
+                         const simulation::Truth* truth) {
   std::vector<Row> rows;
   for (int i = 0; i < std::ssize(result.tracks); ++i) {
     if (result.tracks[i].status != tracking::FitStatus::ok) continue;
@@ -38,16 +39,19 @@ std::vector<Row> rows_of(const simulation::Event& event, const tracking::Result&
   return rows;
 }
 
-void print_summaries(OutputFile& out, const simulation::Event& event, const tracking::Result& result, const std::vector<Row>& rows, bool has_truth) {
+void print_summaries(OutputFile& out, const simulation::Event& event, const tracking::Result& result,
+                     const std::vector<Row>& rows, bool has_truth) {
   const auto is_matched = [](const Row& row) { return 2 * row.majority >= std::ssize(row.hits); };
   std::vector<int> uses(event.hits.size());
   std::unordered_map<std::int64_t, const Row*> best;
   for (const Row& row : rows) {
     for (const int hit : row.hits) ++uses[hit];
-    if (is_matched(row) && (!best.contains(row.particle) || row.majority > best[row.particle]->majority)) best[row.particle] = &row;
+    if (is_matched(row) && (!best.contains(row.particle) || row.majority > best[row.particle]->majority))
+      best[row.particle] = &row;
   }
-  out.print(FMT_COMPILE("track_id,seed_id,particleId,nStates,nMajorityHits,nMeasurements,nOutliers,nHoles,nSharedHits,chi2,ndf,"
-                        "chi2/ndf,pT,eta,phi,truthMatchProbability,good/duplicate/fake,Measurements_ID\n"));
+  out.print(FMT_COMPILE(
+      "track_id,seed_id,particleId,nStates,nMajorityHits,nMeasurements,nOutliers,nHoles,nSharedHits,chi2,ndf,"
+      "chi2/ndf,pT,eta,phi,truthMatchProbability,good/duplicate/fake,Measurements_ID\n"));
   for (const Row& row : rows) {
     const Track& track = result.tracks[row.track];
     const float* p = track.perigee.values;
@@ -56,12 +60,17 @@ void print_summaries(OutputFile& out, const simulation::Event& event, const trac
       out.print(FMT_COMPILE("{}{}={}"), &field == detail::barcode_fields.data() ? ',' : '|', field.label,
                 static_cast<std::uint64_t>(row.particle) >> field.shift & ((1U << field.bits) - 1));
     }
-    out.print(FMT_COMPILE(",{},{},{},{},{},{},{},{},{},"), track.hit_count + track.hole_count, row.majority, row.hits.size(), track.outlier_count,
-              int{track.hole_count}, std::ranges::count_if(row.hits, [&](int hit) { return uses[hit] > 1; }), track.chi2, track.ndf,
+    out.print(FMT_COMPILE(",{},{},{},{},{},{},{},{},{},"), track.hit_count + track.hole_count, row.majority,
+              row.hits.size(), track.outlier_count, int{track.hole_count},
+              std::ranges::count_if(row.hits, [&](int hit) { return uses[hit] > 1; }), track.chi2, track.ndf,
               track.chi2 / static_cast<float>(track.ndf));
-    out.print(FMT_COMPILE("{},{},{},{},{},\"["), std::sin(p[tracking::theta]) / std::fabs(p[tracking::qop]), -std::log(std::tan(p[tracking::theta] / 2)),
-              p[tracking::phi], static_cast<float>(row.majority) / static_cast<float>(row.hits.size()),
-              !has_truth ? "unknown" : !is_matched(row) ? "fake" : best[row.particle] == &row ? "good" : "duplicate");
+    out.print(FMT_COMPILE("{},{},{},{},{},\"["), std::sin(p[tracking::theta]) / std::fabs(p[tracking::qop]),
+              -std::log(std::tan(p[tracking::theta] / 2)), p[tracking::phi],
+              static_cast<float>(row.majority) / static_cast<float>(row.hits.size()),
+              !has_truth                   ? "unknown"
+              : !is_matched(row)           ? "fake"
+              : best[row.particle] == &row ? "good"
+                                           : "duplicate");
     for (const int hit : row.hits) out.print(FMT_COMPILE("{},"), event.hits[hit].id);
     out.print(FMT_COMPILE("]\"\n"));
   }
@@ -88,7 +97,8 @@ void print_parameters(OutputFile& out, const tracking::Result& result, const std
 
 }  // namespace
 
-void write_acts_tracks(const Path& prefix, const simulation::Event& event, const tracking::Result& result, const simulation::Truth* truth) {
+void write_acts_tracks(const Path& prefix, const simulation::Event& event, const tracking::Result& result,
+                       const simulation::Truth* truth) {
   const std::vector<Row> rows = rows_of(event, result, truth);
   OutputFile summaries(prefix.string() + "-tracks_lorentz.csv");
   OutputFile parameters(prefix.string() + "-track_parameters_lorentz.csv");

@@ -10,8 +10,8 @@ namespace {
 
 enum SurfaceType : std::uint8_t { portal, sensitive };
 enum Shape : std::uint8_t { annulus = 0, cylinder = 2, portal_cylinder = 4, rectangle = 5, ring = 6, trapezoid = 7 };
-constexpr std::array shape_names = {"annulus", "cuboid",    "cylinder",  "3D cylinder", "portal cylinder",
-                                    "rectangle", "ring", "trapezoid", "drift cell",  "straw"};
+constexpr std::array shape_names = {"annulus",   "cuboid", "cylinder",  "3D cylinder", "portal cylinder",
+                                    "rectangle", "ring",   "trapezoid", "drift cell",  "straw"};
 
 struct Frame {
   Vec3d centre, axes[3];
@@ -25,7 +25,9 @@ struct Frame {
 };
 
 /// Files from before 2025 have one `mask`.
-Json masks_of(const Json& surface) { return surface.contains("mask") ? Json::array({surface["mask"]}) : surface.at("masks"); }
+Json masks_of(const Json& surface) {
+  return surface.contains("mask") ? Json::array({surface["mask"]}) : surface.at("masks");
+}
 
 Surface module_of(const Json& json) {
   const Frame frame(json.at("transform"));
@@ -46,7 +48,8 @@ Surface module_of(const Json& json) {
     surface.bounds = {b(0), b(1), b(4) + b(2), b(4) + b(3), 0, b(5), b(6)};
   } else {
     throw InputError(fmt::format("{} has the shape {} ({}): only rectangles, trapezoids and annuli are supported",
-                                 describe(surface.name), shape, shape < shape_names.size() ? shape_names[shape] : "unknown"));
+                                 describe(surface.name), shape,
+                                 shape < shape_names.size() ? shape_names[shape] : "unknown"));
   }
   return surface;
 }
@@ -77,7 +80,8 @@ DetectorFile read_detray_geometry(const Path& file, DetrayVolumes& volumes) {
     std::set<tracking::ModuleName> names;
     for (const Json& volume : listed) {
       const auto index = volume.at("index").get<std::size_t>();
-      require(index < volumes.size() && volumes[index].empty(), "the volumes' indices do not run from 0 without repeats");
+      require(index < volumes.size() && volumes[index].empty(),
+              "the volumes' indices do not run from 0 without repeats");
       for (const Json& surface : volume.at("surfaces")) {
         if (surface.at("type") != sensitive) {
           volumes[index].push_back(passive_of(surface));

@@ -71,23 +71,29 @@ Segmentation segmentation_of(const Json& value, bool polar) {
     if (index == time_index) continue;
     const bool binned = smearing.contains("bindata");
     const Axis axis = binned ? axis_of(smearing["bindata"]) : Axis{};
-    result.smeared_pitch[index] = binned ? (axis.high - axis.low) / axis.bins : std::sqrt(12.0) * smearing.at("stddev").get<double>();
+    result.smeared_pitch[index] =
+        binned ? (axis.high - axis.low) / axis.bins : std::sqrt(12.0) * smearing.at("stddev").get<double>();
   }
   for (const Json& binning : value.value("/geometric/segmentation/binningdata"_json_pointer, Json::array())) {
     const std::string name = binning.at("value");
-    const auto is = [&](const char* direction) { return name == std::string("bin") + direction || name == std::string("Axis") + direction; };
-    if (!is(polar ? "R" : "X") && !is(polar ? "Phi" : "Y")) throw InputError("bins in " + name + " do not suit its shape");
+    const auto is = [&](const char* direction) {
+      return name == std::string("bin") + direction || name == std::string("Axis") + direction;
+    };
+    if (!is(polar ? "R" : "X") && !is(polar ? "Phi" : "Y"))
+      throw InputError("bins in " + name + " do not suit its shape");
     const int index = is(polar ? "R" : "X") ? 0 : 1;
     if (!result.axes[1 - index]) result.first_axis = index;
     result.axes[index] = axis_of(binning);
   }
-  require(result.measures(0) || result.measures(1), "its entry has neither a segmentation nor a smearing of the position");
+  require(result.measures(0) || result.measures(1),
+          "its entry has neither a segmentation nor a smearing of the position");
   return result;
 }
 
 /// Strips measure u, so a module whose strips run along it has its axes exchanged.
 void exchange_axes(Module& module, Readout& readout) {
-  require(module.fan == 0 && module.half_u_low == module.half_u_high, "strips across a trapezoid or an annulus are not supported");
+  require(module.fan == 0 && module.half_u_low == module.half_u_high,
+          "strips across a trapezoid or an annulus are not supported");
   std::swap(module.axis_u, module.axis_v);
   std::swap(module.half_u_low, module.half_v);
   module.half_u_high = module.half_u_low;
@@ -143,7 +149,8 @@ void read_digitization(const Path& file, DetectorFile& detector) {
     if (geometric.value("thickness", 0.0) > 0) module.thickness = geometric["thickness"];
     if (!geometric.contains("variances")) return;
     const tracking::ClusterErrors errors = errors_of(geometric["variances"], readout);
-    if (layout.cluster_errors.empty() || layout.cluster_errors.back() != errors) layout.cluster_errors.push_back(errors);
+    if (layout.cluster_errors.empty() || layout.cluster_errors.back() != errors)
+      layout.cluster_errors.push_back(errors);
     module.cluster_errors = static_cast<int>(layout.cluster_errors.size()) - 1;
   });
 }

@@ -17,8 +17,9 @@ struct Surface {
   tracking::ModuleName name;
   Vec3d centre, axis_x, axis_y;
   Shape shape = Shape::rectangle;
-  /// Rectangle: least x, y, greatest x, y. Trapezoid: half x at -y and at +y, half y. Annulus: the radii about the disc's
-  /// middle, the angles about the focus, the angle that those are counted from, and x and y of the disc's middle.
+  /// Rectangle: least x, y, greatest x, y. Trapezoid: half x at -y and at +y, half y. Annulus: the radii about the
+  /// disc's middle, the angles about the focus, the angle that those are counted from, and x and y of the disc's
+  /// middle.
   std::array<double, 7> bounds{};
   float thickness = 0, pitch_x = 0, pitch_y = 0;  ///< 0 if the file does not say
 };
@@ -43,7 +44,8 @@ DetectorFile read_trackml_detector(const Path& file);
 DetectorFile read_acts_detector(const Path& file);
 DetectorFile read_detray_geometry(const Path& file, DetrayVolumes& volumes);
 
-/// Sets the slant factor of the TrackML challenge's detector in another format, which its pixels' Lorentz shift gives away.
+/// Sets the slant factor of the TrackML challenge's detector in another format, which its pixels' Lorentz shift gives
+/// away.
 void recognise_challenge(tracking::Layout& layout);
 
 void read_digitization(const Path& file, DetectorFile& detector);

@@ -43,14 +43,16 @@ struct Profile {
     for (std::size_t i = 0; i < values.size(); ++i) {
       const float low = i == 0 ? mask.low : max(mask.low, edges[i]);
       const float high = i + 1 == values.size() ? mask.high : min(mask.high, edges[i + 1]);
-      if (low < high && values[i].material > 0) walls.push_back({mask.is_disc, mask.position, low, high, values[i].material, values[i].ionization()});
+      if (low < high && values[i].material > 0)
+        walls.push_back({mask.is_disc, mask.position, low, high, values[i].material, values[i].ionization()});
     }
   }
 };
 
 /// Empty bins between edges that are listed whole, or by the first and the last.
 Profile bins_between(std::vector<float> edges, int bins, float offset) {
-  require(bins > 0 && bins <= max_bins && (edges.size() == 2 || std::ssize(edges) == bins + 1) && std::ranges::is_sorted(edges),
+  require(bins > 0 && bins <= max_bins && (edges.size() == 2 || std::ssize(edges) == bins + 1) &&
+              std::ranges::is_sorted(edges),
           "an axis's edges do not match its bins");
   Profile profile{{}, std::vector<Slab>(bins)};
   for (int i = 0; i <= bins; ++i) {
@@ -62,7 +64,7 @@ Profile bins_between(std::vector<float> edges, int bins, float offset) {
 
 /// The parameters are X0, L0, Ar and Z; then ACTS's molar density, or detray's mass density and molar density.
 Slab slab_of(const Json& thickness, const Json& parameters) {
-  constexpr double gram = 5.609588e23;                                             // in GeV
+  constexpr double gram = 5.609588e23;                                            // in GeV
   constexpr double silicon = 14 * 8.292e-5 * tracking::silicon_radiation_length;  // moles of electrons on a mm²
   // Vacuum has no parameters, or an infinite radiation length, which JSON writes as null.
   if (parameters.is_null() || parameters.at(0).is_null() || thickness == 0) return {};
@@ -85,8 +87,10 @@ class DetrayMaterial {
   void read_slabs(const Json& data) {
     constexpr int slab = 6;
     for (const Json& volume : data.at("volumes")) {
-      require(!volume.contains("material_rods") && !volume.contains("volume_material"), "material rods and volume material are not supported");
-      for (const Json& entry : volume.value(volume.contains("material_slabs") ? "material_slabs" : "surface_material", Json::array())) {
+      require(!volume.contains("material_rods") && !volume.contains("volume_material"),
+              "material rods and volume material are not supported");
+      for (const Json& entry :
+           volume.value(volume.contains("material_slabs") ? "material_slabs" : "surface_material", Json::array())) {
         require(entry.at("type") == slab, "material that is not a slab (type 6), such as a rod, is not supported");
         add(surface(volume, entry.at("surface_idx")), {{}, {slab_in(entry)}});
       }
@@ -105,7 +109,8 @@ class DetrayMaterial {
         for (const Json& bin : grid.at("bins")) {
           const auto index = bin.at("loc_index").at(along).get<std::size_t>();
           require(index < profile.values.size(), "a bin lies outside its grid");
-          for (const Json& entry : bin.at("content")) profile.values[index].add(slab_in(entry), 1 / axes[1 - along].at("bins").get<float>());
+          for (const Json& entry : bin.at("content"))
+            profile.values[index].add(slab_in(entry), 1 / axes[1 - along].at("bins").get<float>());
         }
         add(owner, profile);
       }
@@ -120,7 +125,9 @@ class DetrayMaterial {
     if (volume < volumes_.size() && index < volumes_[volume].size()) {
       const DetraySurface& found = volumes_[volume][index];
       if (found.id != 0 || !found.masks.empty()) return found;
-      throw InputError(fmt::format("surface {} of volume {} has material, but is no module, cylinder round the z axis or ring across it", index, volume));
+      throw InputError(fmt::format(
+          "surface {} of volume {} has material, but is no module, cylinder round the z axis or ring across it", index,
+          volume));
     }
     throw InputError(fmt::format("the geometry has no surface {} in volume {}", index, volume));
   }
@@ -128,7 +135,8 @@ class DetrayMaterial {
   void add(const DetraySurface& surface, const Profile& profile) {
     if (surface.id != 0) profile.add_to(layout_.modules[modules_.at(surface.id)]);
     for (const Wall& mask : surface.masks) {
-      for (const Wall& part : surface.is_portal ? not_yet_covered(mask) : std::vector{mask}) profile.add_walls(part, layout_.walls);
+      for (const Wall& part : surface.is_portal ? not_yet_covered(mask) : std::vector{mask})
+        profile.add_walls(part, layout_.walls);
     }
   }
 
@@ -155,14 +163,16 @@ class DetrayMaterial {
 /// `along` names the direction to keep bins in; `offset` is added to their edges.
 Profile acts_profile(const Json& material, const std::string& along, float offset) {
   const std::string type = material.at("type");
-  if (type != "homogeneous" && type != "binned") throw InputError("material of the type '" + type + "' is not supported");
+  if (type != "homogeneous" && type != "binned")
+    throw InputError("material of the type '" + type + "' is not supported");
   const Json axes = material.value("/binUtility/binningdata"_json_pointer, Json::array());
   Profile profile{{}, {Slab{}}};
   int kept = -1;
   for (int i = 0; i < std::ssize(axes); ++i) {
     if (axes[i].at("value") != "bin" + along && axes[i].at("value") != "Axis" + along) continue;
     kept = i;
-    profile = bins_between(axes[i].value("boundaries", Json::array({axes[i].at("min"), axes[i].at("max")})), axes[i].at("bins"), offset);
+    profile = bins_between(axes[i].value("boundaries", Json::array({axes[i].at("min"), axes[i].at("max")})),
+                           axes[i].at("bins"), offset);
   }
   // The rows run along the second axis.
   const Json& rows = material.at("data");
@@ -170,7 +180,8 @@ Profile acts_profile(const Json& material, const std::string& along, float offse
     for (std::size_t column = 0; column < rows[row].size(); ++column) {
       const std::size_t index = kept < 0 ? 0 : kept == 0 ? column : row;
       require(index < profile.values.size(), "a bin lies outside its grid");
-      const float share = static_cast<float>(profile.values.size()) / static_cast<float>(rows.size() * rows[row].size());
+      const float share =
+          static_cast<float>(profile.values.size()) / static_cast<float>(rows.size() * rows[row].size());
       profile.values[index].add(slab_of(rows[row][column].at("thickness"), rows[row][column].at("material")), share);
     }
   }
@@ -187,12 +198,15 @@ void add_acts_wall(const Json& value, std::vector<Wall>& walls) {
   const std::string type = value.at("bounds").at("type");
   const auto b = value["bounds"].at("values").get<std::vector<float>>();
   const bool is_ring = type == "RadialBounds";
-  if ((!is_ring && type != "CylinderBounds") || b.size() < 3 || b[2] < 3.14F || centre.size() != 3 || rotation.size() != 9 ||
-      std::hypot(centre[0], centre[1]) > 0.01F || (is_ring ? std::fabs(rotation[8]) : rotation[8]) < 0.99999F) {
-    throw InputError("a surface with " + type + " has material, but is no module, whole cylinder round the z axis or ring across it");
+  if ((!is_ring && type != "CylinderBounds") || b.size() < 3 || b[2] < 3.14F || centre.size() != 3 ||
+      rotation.size() != 9 || std::hypot(centre[0], centre[1]) > 0.01F ||
+      (is_ring ? std::fabs(rotation[8]) : rotation[8]) < 0.99999F) {
+    throw InputError("a surface with " + type +
+                     " has material, but is no module, whole cylinder round the z axis or ring across it");
   }
   acts_profile(value["material"], is_ring ? "R" : "Z", is_ring ? 0 : centre[2])
-      .add_walls(is_ring ? Wall{true, centre[2], b[0], b[1]} : Wall{false, b[0], centre[2] - b[1], centre[2] + b[1]}, walls);
+      .add_walls(is_ring ? Wall{true, centre[2], b[0], b[1]} : Wall{false, b[0], centre[2] - b[1], centre[2] + b[1]},
+                 walls);
 }
 
 void read_acts_material(const Json& json, tracking::Layout& layout) {
@@ -201,7 +215,8 @@ void read_acts_material(const Json& json, tracking::Layout& layout) {
   };
   for (const Json& entry : json.value("/Volumes/entries"_json_pointer, Json::array()))
     require(!has_material(entry), "volume material is not supported");
-  const bool has_odd_layers = std::ranges::any_of(layout.names, [](tracking::ModuleName name) { return name.layer % 2 == 1; });
+  const bool has_odd_layers =
+      std::ranges::any_of(layout.names, [](tracking::ModuleName name) { return name.layer % 2 == 1; });
   Index<tracking::ModuleName> modules(layout.names, std::identity());
   for (const Json& entry : json.at("Surfaces").at("entries")) {
     if (!has_material(entry)) continue;
@@ -209,7 +224,8 @@ void read_acts_material(const Json& json, tracking::Layout& layout) {
     if (name.module == 0) {
       // Where layers are numbered 2, 4, 6, those between only serve navigation. ACTS writes a neighbour's material for
       // them, and never applies it.
-      const bool is_gap = name.layer % 2 == 1 && !has_odd_layers && !entry.contains("approach") && !entry.contains("boundary");
+      const bool is_gap =
+          name.layer % 2 == 1 && !has_odd_layers && !entry.contains("approach") && !entry.contains("boundary");
       if (!is_gap) add_acts_wall(entry["value"], layout.walls);
       continue;
     }
@@ -227,7 +243,8 @@ void read_material(const Path& file, const DetrayVolumes& volumes, DetectorFile&
     const std::string tag = json.value("/header/common/tag"_json_pointer, "");
     if (tag == "homogeneous_material") return DetrayMaterial(volumes, detector).read_slabs(json.at("data"));
     if (tag == "material_maps") return DetrayMaterial(volumes, detector).read_maps(json.at("data"));
-    throw InputError("it is neither detray's homogeneous_material or material_maps, nor the map of ACTS's JsonMaterialWriter");
+    throw InputError(
+        "it is neither detray's homogeneous_material or material_maps, nor the map of ACTS's JsonMaterialWriter");
   });
 }
 

@@ -33,11 +33,13 @@ void assume_pitches(tracking::Layout& layout, std::size_t index) {
 }
 
 /// That of the LHC's trackers, with supports and services; each side of a stereo pair has half of a layer's.
-float assumed_material(const Module& module) { return module.has_pixels() ? 0.015F : module.has_strips() ? 0.012F : 0.02F; }
+float assumed_material(const Module& module) {
+  return module.has_pixels() ? 0.015F : module.has_strips() ? 0.012F : 0.02F;
+}
 
 /// `states_material` says whether the modules have theirs already.
-DetectorFile complete(DetectorFile detector, const DetectorExtras& extras, const DetrayVolumes& volumes, bool states_material,
-                      const std::string& source) {
+DetectorFile complete(DetectorFile detector, const DetectorExtras& extras, const DetrayVolumes& volumes,
+                      bool states_material, const std::string& source) {
   tracking::Layout& layout = detector.layout;
   for (std::size_t i = detector.readouts.size(); i < layout.modules.size(); ++i)
     detector.readouts.push_back({geometry_id_of(layout.names.at(i))});
@@ -47,17 +49,22 @@ DetectorFile complete(DetectorFile detector, const DetectorExtras& extras, const
   for (std::size_t i = 0; i < layout.modules.size(); ++i) {
     Module& module = layout.modules[i];
     if (module.pitch_u == 0 || module.pitch_v == 0) {
-      if (!extras.digitization.empty()) throw InputError(extras.digitization.string() + ": no entry is for " + describe(layout.names[i]));
-      if (!extras.assume_pitches) throw InputError(source + ": " + describe(layout.names[i]) + " has no pitch: give the digitization file too");
+      if (!extras.digitization.empty())
+        throw InputError(extras.digitization.string() + ": no entry is for " + describe(layout.names[i]));
+      if (!extras.assume_pitches)
+        throw InputError(source + ": " + describe(layout.names[i]) + " has no pitch: give the digitization file too");
       assume_pitches(layout, i);
     }
-    if (const char* defect = tracking::defect_of(module)) throw InputError(source + ": " + describe(layout.names[i]) + ' ' + defect);
+    if (const char* defect = tracking::defect_of(module))
+      throw InputError(source + ": " + describe(layout.names[i]) + ' ' + defect);
     module.material = !extras.material.empty() ? 0 : states_material ? module.material : assumed_material(module);
   }
   for (const Path& file : extras.material) read_material(file, volumes, detector);
 
   const tracking::BeamPipe typical = tracking::typical_beam_pipe(layout.modules);
-  const auto is_pipe = [&](const tracking::Wall& wall) { return !wall.is_disc && 0.6F * wall.position < typical.radius; };
+  const auto is_pipe = [&](const tracking::Wall& wall) {
+    return !wall.is_disc && 0.6F * wall.position < typical.radius;
+  };
   layout.beam_pipe = std::ranges::any_of(layout.walls, is_pipe) ? tracking::BeamPipe{} : typical;
   return detector;
 }
@@ -70,7 +77,9 @@ DetectorFile read_detector(const Path& file, const DetectorExtras& extras) {
   const std::size_t first = head.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
   const bool is_json = first != std::string::npos && head[first] == '{';
   const bool is_acts = head.find("bound_param0") != std::string::npos;
-  DetectorFile detector = is_json ? read_detray_geometry(file, volumes) : is_acts ? read_acts_detector(file) : read_trackml_detector(file);
+  DetectorFile detector = is_json   ? read_detray_geometry(file, volumes)
+                          : is_acts ? read_acts_detector(file)
+                                    : read_trackml_detector(file);
   return complete(std::move(detector), extras, volumes, !is_json && !is_acts, file.string());
 }
 

@@ -27,21 +27,21 @@ enum Column : std::uint8_t {
   shift_v,
   material,
   slant_factor,
- grid_u,
- grid_v,
- fan,
- ionization
+  grid_u,
+  grid_v,
+  fan,
+  ionization
 };
 
 /// In the challenge's simulation, scattering and energy loss in a cylinder hardly grow with the angle of incidence.
 constexpr float challenge_slant_factor = 0.05F;
 
-  struct Barrel {
-    int volume;
-    float thickness, pitch_u, lorentz_angle;
-  };
-  constexpr std::array<Barrel, 3> barrels = {
-      {{8, 0.3F, 0.05F, 0.12F}, {13, 0.5F, 0.08F, -0.12F}, {17, 0.7F, 0.12F, -0.08F}}};
+struct Barrel {
+  int volume;
+  float thickness, pitch_u, lorentz_angle;
+};
+constexpr std::array<Barrel, 3> barrels = {
+    {{8, 0.3F, 0.05F, 0.12F}, {13, 0.5F, 0.08F, -0.12F}, {17, 0.7F, 0.12F, -0.08F}}};
 
 /// The Lorentz shift of the challenge's own barrel modules, which its detector file leaves out; 0 for any other module.
 /// The positions in its hits files are shifted twice as far as this.
@@ -124,15 +124,37 @@ void write_detector(const Path& file, const tracking::Layout& layout) {
   out.print(FMT_COMPILE(
       "volume_id,layer_id,module_id,cx,cy,cz,rot_xu,rot_xv,rot_xw,rot_yu,rot_yv,rot_yw,rot_zu,rot_zv,rot_zw,"
       "module_t,module_minhu,module_maxhu,module_hv,pitch_u,pitch_v,shift_u,shift_v,x_over_x0,slant_factor,"
-"channels_u,channels_v,fan,ionization\n"));
+      "channels_u,channels_v,fan,ionization\n"));
   for (std::size_t i = 0; i < layout.modules.size(); ++i) {
     const tracking::Module& m = layout.modules[i];
     const tracking::ModuleName name = layout.names.at(i);
     const Vec3 w = m.normal();
-    const std::array values = {m.centre.x,      m.centre.y,   m.centre.z,    m.axis_u.x,         m.axis_v.x, w.x,
-                               m.axis_u.y,      m.axis_v.y,   w.y,           m.axis_u.z,         m.axis_v.z, w.z,
-                               m.thickness / 2, m.half_u_low, m.half_u_high, m.half_v,           m.pitch_u,  m.pitch_v,
-                               m.shift_u,       m.shift_v,    m.material,    layout.slant_factor, static_cast<float>(m.grid_u), static_cast<float>(m.grid_v), m.fan, m.ionization};
+    const std::array values = {m.centre.x,
+                               m.centre.y,
+                               m.centre.z,
+                               m.axis_u.x,
+                               m.axis_v.x,
+                               w.x,
+                               m.axis_u.y,
+                               m.axis_v.y,
+                               w.y,
+                               m.axis_u.z,
+                               m.axis_v.z,
+                               w.z,
+                               m.thickness / 2,
+                               m.half_u_low,
+                               m.half_u_high,
+                               m.half_v,
+                               m.pitch_u,
+                               m.pitch_v,
+                               m.shift_u,
+                               m.shift_v,
+                               m.material,
+                               layout.slant_factor,
+                               static_cast<float>(m.grid_u),
+                               static_cast<float>(m.grid_v),
+                               m.fan,
+                               m.ionization};
     out.print(FMT_COMPILE("{},{},{}"), name.volume, name.layer, name.module);
     out.finish_row(values);
   }

@@ -1,7 +1,7 @@
 #include "lorentz/core/error.hpp"
 #include "lorentz/tracking/stages.hpp"
 
-#include "core/parallel.hpp"
+#include "core/allot.hpp"
 #include "tracking/candidate_check.hpp"
 
 // The serial rule removes the worst offender, one at a time. Removals only ever make the others less bad, so an
@@ -115,9 +115,9 @@ List<Candidate> enqueue(const ExecutionSpace& space, const List<const Candidate>
       });
   remove_offenders(space, contest, offenders, badness);
   allot(
-      space, "lorentz::tracking::collect_resolved", candidates.extent, resolved.extent,
+      space, "lorentz::tracking::collect_resolved", candidates.extent, resolved.extent, workspace,
       KOKKOS_LAMBDA(int i) { return static_cast<int>(contest.kept(i)); },
-      KOKKOS_LAMBDA(int i, int place) { resolved[place] = candidates[i]; });
+      KOKKOS_LAMBDA(int i, int place) { resolved[place] = detail::read_whole(candidates[i]); });
   return resolved;
 }
 

@@ -3,7 +3,7 @@
 #include "lorentz/core/error.hpp"
 #include "lorentz/tracking/stages.hpp"
 
-#include "core/parallel.hpp"
+#include "core/allot.hpp"
 #include "core/warp.hpp"
 #include "tracking/clusters/cell_table.hpp"
 
@@ -70,7 +70,8 @@ LORENTZ_INLINE float centroid_variance(Bounds bounds, int channels, bool digital
 }
 
 KOKKOS_INLINE_FUNCTION Measurement measure(const Span<const Cell>& cells, const Members& members, int root,
-                                           const Sensor* sensors, const ClusterErrors* calibrations, const ClusterOptions& options) {
+                                           const Sensor* sensors, const ClusterErrors* calibrations,
+                                           const ClusterOptions& options) {
   Bounds u;
   Bounds v;
   int count = 0;
@@ -106,11 +107,11 @@ KOKKOS_INLINE_FUNCTION Measurement measure(const Span<const Cell>& cells, const 
   const Sensor& sensor = sensors[module];
   const bool overfull = count > u.width() + v.width();  // a straight path crosses fewer cells
   Measurement result{module,
-          sensor.origin_u + sensor.pitch_u * centroid(u, moment_u),
-          sensor.origin_v + sensor.pitch_v * centroid(v, moment_v),
-          square(sensor.pitch_u) * centroid_variance(u, sensor.channels_u, digital, overfull, options),
-          square(sensor.pitch_v) * centroid_variance(v, sensor.channels_v, digital, overfull, options),
-          root};
+                     sensor.origin_u + sensor.pitch_u * centroid(u, moment_u),
+                     sensor.origin_v + sensor.pitch_v * centroid(v, moment_v),
+                     square(sensor.pitch_u) * centroid_variance(u, sensor.channels_u, digital, overfull, options),
+                     square(sensor.pitch_v) * centroid_variance(v, sensor.channels_v, digital, overfull, options),
+                     root};
   if (sensor.cluster_errors < 0) return result;
   const auto calibrate = [](float& variance, const float* errors, int width) {
     if (width <= ClusterErrors::widths && errors[width - 1] > 0) variance = square(errors[width - 1]);
@@ -131,6 +132,7 @@ void index_cells(const ExecutionSpace& space, const GeometryView& geometry, cons
   for_each(
       space, "lorentz::tracking::index_cells", {table.cells.extent_int(0)}, KOKKOS_LAMBDA(int i) {
         const Cell cell = table.cells(i);
+        table.prefetch_after(i, 0);
         forest.parent(i) = i;
         members.first(i) = end_of_list;
         members.next(i) = left_out;
@@ -138,7 +140,7 @@ void index_cells(const ExecutionSpace& space, const GeometryView& geometry, cons
         const Sensor& sensor = sensors[cell.module];
         if (cell.channel0 >= sensor.channels_u || cell.channel1 >= sensor.channels_v) return outside.raise(i);
         if (!is_finite(cell.value) || cell.value < 0) return bad_value.raise(i);
-        table.insert(i);
+        members.next(i) = table.insert(i);  // until it is joined
       });
 }
 
@@ -147,21 +149,22 @@ void join_neighbours(const ExecutionSpace& space, const CellTable& table, const 
   for_each(
       space, "lorentz::tracking::join_cells", {table.cells.extent_int(0)}, KOKKOS_LAMBDA(int i) {
         const Cell cell = table.cells(i);
+        table.prefetch_after(i, 0);
+        table.prefetch_after(i, 1);
         const auto neighbour = [&](int du, int dv) {
           return table.find(cell.module, cell.channel0 + du, cell.channel1 + dv);
         };
         // A repeat joins the cell that was kept, and a side neighbour makes the links to the corners that it touches.
         const Warp warp;
-        int first = neighbour(0, 0);
-        if (first == i) members.next(i) = end_of_list;
-        warp.rejoin();
+        int first = members.next(i) == left_out ? int{left_out} : table.cell_in(members.next(i));
+        members.next(i) = first == i ? end_of_list : left_out;
         if (first == i) first = neighbour(-1, 0);
         warp.rejoin();
-        const int second = first < 0 ? neighbour(-1, 1) : -1;
+        const int second = first == -1 ? neighbour(-1, 1) : -1;
         warp.rejoin();
-        if (first < 0) first = neighbour(0, -1);
+        if (first == -1) first = neighbour(0, -1);
         warp.rejoin();
-        if (first < 0) first = neighbour(-1, -1);
+        if (first == -1) first = neighbour(-1, -1);
         warp.rejoin();
         if (first >= 0) forest.join(i, first);
         if (second >= 0) forest.join(i, second);
@@ -173,7 +176,7 @@ Clusters enqueue(const ExecutionSpace& space, const GeometryView& geometry, cons
   const std::size_t size = cells.size();
   const Extent all{static_cast<int>(size)};
   // The buffer is asked for in proportion to the cells, so that crossing a power of two does not reallocate it.
-  const auto slots = workspace.array<std::uint32_t>(space, "lorentz::tracking::cell_table", 4 * size + 2);
+  const auto slots = workspace.array<std::uint32_t>(space, "lorentz::tracking::cell_table", 8 * size + 2);
   const CellTable table{cells, Span<std::uint32_t>(slots.data(), std::bit_floor(slots.size()))};
   const Forest forest{workspace.array<int>(space, "lorentz::tracking::cell_parent", size)};
   const Members members{workspace.array<int>(space, "lorentz::tracking::first_cell", size),
@@ -190,12 +193,14 @@ Clusters enqueue(const ExecutionSpace& space, const GeometryView& geometry, cons
         if (members.next(i) != left_out) members.next(i) = Kokkos::atomic_exchange(&members.first(root), i);
       });
   allot(
-      space, "lorentz::tracking::count_clusters", all, measurements.extent,
+      space, "lorentz::tracking::count_clusters", all, measurements.extent, workspace,
       KOKKOS_LAMBDA(int i) { return members.first(i) != end_of_list ? 1 : 0; },
       KOKKOS_LAMBDA(int i, int place) { measurements[place].source = i; });
   for_each(
-      space, "lorentz::tracking::measure_clusters", measurements.extent,
-      KOKKOS_LAMBDA(int i) { measurements[i] = measure(cells, members, measurements[i].source, geometry.sensors, geometry.cluster_errors, options); });
+      space, "lorentz::tracking::measure_clusters", measurements.extent, KOKKOS_LAMBDA(int i) {
+        measurements[i] =
+            measure(cells, members, measurements[i].source, geometry.sensors, geometry.cluster_errors, options);
+      });
   return {measurements, source};
 }
 

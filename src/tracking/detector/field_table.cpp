@@ -38,8 +38,9 @@ void require_cover(const FieldView& map, double radius, double half_length) {
   const float along = map.cylindrical ? y : reach(map.low.z, map.nodes_per_mm.z, map.count_z, map.mirror_z);
   if (across >= radius && along >= half_length) return;
   const auto mm = [](double length) { return std::to_string(std::lround(length)); };
-  throw InputError("the field map reaches r = " + mm(across) + " and |z| = " + mm(along) + " mm, short of the modules' " +
-                   mm(radius) + " and " + mm(half_length) + " mm: are its lengths in another unit?");
+  throw InputError("the field map reaches r = " + mm(across) + " and |z| = " + mm(along) +
+                   " mm, short of the modules' " + mm(radius) + " and " + mm(half_length) +
+                   " mm: are its lengths in another unit?");
 }
 
 }  // namespace

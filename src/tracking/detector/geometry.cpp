@@ -41,7 +41,8 @@ Geometry::Geometry(Layout layout, const Field& field)
   sensors_.reserve(layout_.modules.size());
   for (const Module& m : layout_.modules) {
     sizes_.has_strips_or_fans = sizes_.has_strips_or_fans || m.has_strips() || m.fan != 0;
-    require(m.cluster_errors < std::ssize(layout_.cluster_errors), "a module names cluster errors that the layout lacks");
+    require(m.cluster_errors < std::ssize(layout_.cluster_errors),
+            "a module names cluster errors that the layout lacks");
     sensors_.push_back({.axis_u = m.axis_u,
                         .axis_v = m.axis_v,
                         .layer = layers_.layer_of_module[sensors_.size()],
@@ -51,7 +52,9 @@ Geometry::Geometry(Layout layout, const Field& field)
                         .origin_u = m.pitch_u / 2 - m.grid_half_u() + m.shift_u,
                         .origin_v = m.pitch_v / 2 - m.grid_half_v() + m.shift_v,
                         .pitch_u = m.pitch_u,
-                        .pitch_v = m.pitch_v, .fan = m.fan, .cluster_errors = m.cluster_errors});
+                        .pitch_v = m.pitch_v,
+                        .fan = m.fan,
+                        .cluster_errors = m.cluster_errors});
   }
   sizes_.sensor_count = static_cast<int>(sensors_.size());
   sizes_.layer_count = static_cast<int>(layers().size());

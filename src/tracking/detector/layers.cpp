@@ -52,9 +52,10 @@ Footprint footprint_of(const std::vector<Module>& modules, int index) {
   }
 
   // One is the top of an annulus's outer arc.
-  const std::array corners = {
-      module.to_global(-module.half_u_low, -module.half_v), module.to_global(module.half_u_low, -module.half_v),
-      module.to_global(module.half_u_high, module.half_v), module.to_global(0, module.half_v), module.to_global(-module.half_u_high, module.half_v)};
+  const std::array corners = {module.to_global(-module.half_u_low, -module.half_v),
+                              module.to_global(module.half_u_low, -module.half_v),
+                              module.to_global(module.half_u_high, module.half_v), module.to_global(0, module.half_v),
+                              module.to_global(-module.half_u_high, module.half_v)};
   Interval r;
   Interval z;
   for (std::size_t i = 0; i < corners.size(); ++i) {
@@ -137,7 +138,7 @@ Layer layer_of(const std::vector<Module>& modules, const Group& group) {
   const float area = 2 * pi * (layer.is_disc ? along.middle() : layer.position) * along.length();
   layer.material = max(static_cast<float>(material) / area, thickest);
   if (material > 0) layer.ionization = static_cast<float>(ionization / material);
-  layer.rows = layer.is_disc ? 32 : 128;
+  layer.rows = layer.is_disc ? 32 : layer.pitch <= max_pixel_pitch ? 256 : layer.pitch <= 5 ? 128 : 32;
   layer.rows_per_mm = static_cast<float>(layer.rows) / along.length();
   return layer;
 }

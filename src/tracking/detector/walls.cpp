@@ -30,10 +30,13 @@ void Geometry::add_walls() {
   require(pipe.radius >= 0 && pipe.material >= 0 && is_finite(pipe.radius + pipe.material),
           "the beam pipe's radius and material must not be negative");
   for (const Wall& wall : layout_.walls) {
-    require(wall.low < wall.high && is_finite(wall.position + wall.low + wall.high) &&
-                (wall.is_disc || wall.position > 0) && wall.material >= 0 && wall.material <= 10 && wall.ionization >= 0 && wall.ionization <= 100,
-            "a wall needs a finite position, a positive length, 0 to 10 radiation lengths and an ionization of 0 to 100");
-    if (wall.is_disc || wall.position > layers().front().position - layers().front().half_thickness) lend(wall, layers_.layers);
+    require(
+        wall.low < wall.high && is_finite(wall.position + wall.low + wall.high) &&
+            (wall.is_disc || wall.position > 0) && wall.material >= 0 && wall.material <= 10 && wall.ionization >= 0 &&
+            wall.ionization <= 100,
+        "a wall needs a finite position, a positive length, 0 to 10 radiation lengths and an ionization of 0 to 100");
+    if (wall.is_disc || wall.position > layers().front().position - layers().front().half_thickness)
+      lend(wall, layers_.layers);
   }
   walls_ = layout_.walls;
   walls_.push_back({false, pipe.radius, -endless, endless, pipe.material});

@@ -1,7 +1,7 @@
 #include "lorentz/core/error.hpp"
 #include "lorentz/tracking/stages.hpp"
 
-#include "core/parallel.hpp"
+#include "core/allot.hpp"
 #include "tracking/candidate_check.hpp"
 #include "tracking/finding/follow_seeds.hpp"
 #include "tracking/hits_check.hpp"
@@ -34,34 +34,43 @@ void drop_duplicates(const ExecutionSpace& space, const Joined& all, int hit_cou
   const auto keep = workspace.array<std::uint8_t>(space, "lorentz::tracking::kept_candidates", all.capacity());
   const CandidateCheck check(workspace);
   clear(space, claim);
-  for_each(
+  for_each<LightPolicy, hit_lanes>(
       space, "lorentz::tracking::claim_track_hits", {all.capacity()}, KOKKOS_LAMBDA(int i) {
-        const Candidate* candidate = all.at(i);
-        keep(i) = candidate != nullptr && check.passes(*candidate, i, hit_count) ? 1 : 0;
-        if (keep(i) == 0) return;
+        const Candidate* candidate = all.at(i / hit_lanes);
+        if (candidate == nullptr) return;
         const std::uint64_t bid =
-            static_cast<std::uint64_t>(sort_key(candidate->score)) << 32 | ~static_cast<unsigned>(i);
-        for (int k = 0; k < candidate->size; ++k) Kokkos::atomic_max(&claim(candidate->hits[k]), bid);
+            static_cast<std::uint64_t>(sort_key(candidate->score)) << 32 | ~static_cast<unsigned>(i / hit_lanes);
+        check.for_each_hit(*candidate, i, hit_count, [&](int hit) { Kokkos::atomic_max(&claim(hit), bid); });
       });
   for_each(
       space, "lorentz::tracking::drop_duplicate_tracks", {all.capacity()}, KOKKOS_LAMBDA(int i) {
-        if (keep(i) == 0) return;
         const Candidate* candidate = all.at(i);
-        const auto owner = [&](int k) { return static_cast<int>(~static_cast<unsigned>(claim(candidate->hits[k]))); };
+        keep(i) = 0;
+        if (candidate == nullptr || candidate->size > max_track_size) return;
+        const Candidate own = read_whole(*candidate);
+        int owners[max_track_size];
+        LORENTZ_UNROLL
+        for (int k = 0; k < max_track_size; ++k) {
+          // A hit that is not the event's has raised the fault.
+          const bool there = k < own.size && own.hits[k] >= 0 && own.hits[k] < hit_count;
+          owners[k] = there ? static_cast<int>(~static_cast<unsigned>(claim(own.hits[k]))) : -1;
+        }
         int leader = i;  // by Boyer and Moore's majority vote
         int votes = 0;
-        for (int k = 0; k < candidate->size; ++k) {
-          if (votes == 0) leader = owner(k);
-          votes += owner(k) == leader ? 1 : -1;
+        LORENTZ_UNROLL
+        for (const int owner : owners) {
+          if (votes == 0 && owner >= 0) leader = owner;
+          votes += owner < 0 ? 0 : owner == leader ? 1 : -1;
         }
         int lost = 0;
-        for (int k = 0; k < candidate->size && leader != i; ++k) lost += owner(k) == leader ? 1 : 0;
+        LORENTZ_UNROLL
+        for (const int owner : owners) lost += owner == leader && leader != i ? 1 : 0;
         keep(i) = 2 * lost > candidate->size ? 0 : 1;
       });
   allot(
-      space, "lorentz::tracking::collect_candidates", {all.capacity()}, kept.extent,
+      space, "lorentz::tracking::collect_candidates", {all.capacity()}, kept.extent, workspace,
       KOKKOS_LAMBDA(int i) { return static_cast<int>(keep(i)); },
-      KOKKOS_LAMBDA(int i, int place) { kept[place] = *all.at(i); });
+      KOKKOS_LAMBDA(int i, int place) { kept[place] = read_whole(*all.at(i)); });
 }
 
 }  // namespace
@@ -81,7 +90,7 @@ List<Candidate> find_tracks(const ExecutionSpace& space, const Detector& detecto
     // The known candidates may be this stage's last result, so it takes turns between two lists.
     const char* label = "lorentz::tracking::candidates";
     if (workspace.holds(label, known.items.data())) label = "lorentz::tracking::more_candidates";
-    const auto kept = workspace.list<Candidate>(space, label, hits.points.capacity() / 12);
+    const auto kept = workspace.list<Candidate>(space, label, hits.points.capacity() / 10);
     drop_duplicates(space, {known, {found, seeds.extent}}, hits.points.capacity(), kept, workspace);
     return kept;
   });

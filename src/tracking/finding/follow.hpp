@@ -14,7 +14,8 @@ class Follower {
   LORENTZ_INLINE void start(int lane, const TrackState& state, const Progress& progress, int capacity) {
     const FindOptions& options = context_.options;
     insert(flights_, lane, start_flight(context_.geometry, state, progress.layer, sense_));
-    searches_[lane] = {trails_ + lane, progress, capacity, options.finder == Finder::ckf ? options.max_branches - 1 : 0};
+    searches_[lane] = {trails_ + lane, progress, capacity,
+                       options.finder == Finder::ckf ? options.max_branches - 1 : 0};
   }
 
   /// Returns the lanes that have more to do.
@@ -77,7 +78,8 @@ class Follower {
       return hit >= 0 || searches_[lane].now.inside;
     });
     take(hits, matches, noise);
-    cross_material(state, thickness, expected, options.mass, sense_, choose<Real>(in_material, 1, 0), layer(&Layer::ionization));
+    cross_material(state, thickness, expected, options.mass, sense_, choose<Real>(in_material, 1, 0),
+                   layer(&Layer::ionization));
   }
 
   /// Updates the states with the chosen hits, then with each other match that still fits.

@@ -77,8 +77,8 @@ void follow_seeds(const ExecutionSpace& space, const GeometryView& geometry, con
                   const List<const Seed>& seeds, const List<const TrackState>& states, const FindOptions& options,
                   const Span<Candidate>& found, Workspace& workspace) {
   const Fault unknown = workspace.fault("seed", "names a hit that the event does not have");
-  for_each_batch<HeavyPolicy>(
-      space, "lorentz::tracking::follow_seeds", seeds.extent, KOKKOS_LAMBDA(int first, int count) {
+  for_each_batch(
+      space, "lorentz::tracking::follow_seeds", seeds.extent, workspace, KOKKOS_LAMBDA(int first, int count) {
         for (int i = first; i < first + count; ++i) {
           if (seeds[i].middle < 0 || seeds[i].middle >= hits.points.size()) unknown.raise(i);
         }

@@ -49,7 +49,8 @@ struct Matches {
   LORENTZ_INLINE Int pop(Mask lanes) {
     const Int first = hits[0];
     LORENTZ_UNROLL
-    for (int i = 0; i < capacity; ++i) hits[i] = choose<Int>(lanes, i + 1 < capacity ? hits[(i + 1) % capacity] : -1, hits[i]);
+    for (int i = 0; i < capacity; ++i)
+      hits[i] = choose<Int>(lanes, i + 1 < capacity ? hits[(i + 1) % capacity] : -1, hits[i]);
     return first;
   }
 };
@@ -111,9 +112,7 @@ LORENTZ_INLINE Matches match_hits(const FindContext& context, const FlightOf<Rea
                           (secant / half_z) * cross(state.direction, level),
                           state.qop * dot(bending(state.direction, flight.field), scaled_level) / 2};
   WindowHits nearby[lane_count];
-  for_lanes(wanted, [&](int lane) {
-    nearby[lane] = {context.hits.bin_start.data(), geometry.layers[lane_of(layer_index, lane)], extract(window, lane)};
-  });
+  open_windows(geometry, context.hits, layer_index, window, wanted, nearby);
 
   Matches matches;
   while (any(wanted)) {
@@ -122,10 +121,12 @@ LORENTZ_INLINE Matches match_hits(const FindContext& context, const FlightOf<Rea
       const Sieve<float> own = extract(sieve, lane);
       const int next = nearby[lane].next([&](int index) { return own.passes(context.hits.points[index].position); });
       set_lane(hit, lane, max(next, 0));
+      prefetch(geometry.sensors + context.hits.points[max(next, 0)].module);
       return next >= 0;
     });
     if (!any(wanted)) continue;
-    matches.insert(hit, choose<Real>(wanted, context.score(context.residual(flight, hit, noise), radius), -unreachable));
+    matches.insert(hit,
+                   choose<Real>(wanted, context.score(context.residual(flight, hit, noise), radius), -unreachable));
   }
   return matches;
 }

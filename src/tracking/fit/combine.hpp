@@ -24,7 +24,8 @@ LORENTZ_INLINE StateOf<R> combine(StateOf<R> first, StateOf<R> second, Vector3<R
   difference[4] = second.qop - first.qop;
   transport_covariance(second.covariance, rotation);
 
-  const Matrix<5, 5, R> gain = Cholesky<5, R>(first.covariance + second.covariance).template divide<5>(first.covariance);
+  const Matrix<5, 5, R> gain =
+      Cholesky<5, R>(first.covariance + second.covariance).template divide<5>(first.covariance);
   Matrix<5, 5, R> rest;
   R change[5] = {};
   LORENTZ_UNROLL

@@ -1,10 +1,11 @@
 #include "lorentz/core/error.hpp"
 #include "lorentz/tracking/stages.hpp"
 
+#include "core/allot.hpp"
 #include "core/warp.hpp"
-#include "tracking/hits_check.hpp"
 #include "tracking/candidate_check.hpp"
 #include "tracking/fit/fitter.hpp"
+#include "tracking/hits_check.hpp"
 
 namespace lorentz::tracking {
 namespace {
@@ -14,7 +15,7 @@ using namespace lorentz::detail;
 FittedTracks enqueue(const ExecutionSpace& space, const GeometryView& geometry, const Hits& hits,
                      const List<const Candidate>& candidates, Workspace& workspace, const FitOptions& options) {
   const auto tracks = workspace.array<Track>(space, "lorentz::tracking::tracks", candidates.capacity());
-  const auto track_hits = workspace.list<TrackHit>(space, "lorentz::tracking::track_hits", hits.points.capacity() / 2);
+  const auto track_hits = workspace.list<TrackHit>(space, "lorentz::tracking::track_hits", hits.points.capacity());
   const int places = track_hits.capacity();
   const auto predicted = workspace.array<TrackState>(space, "lorentz::tracking::predicted_states", places);
   const auto states =
@@ -22,11 +23,11 @@ FittedTracks enqueue(const ExecutionSpace& space, const GeometryView& geometry, 
   const detail::CandidateCheck check(workspace);
 
   allot(
-      space, "lorentz::tracking::place_track_hits", candidates.extent, track_hits.extent,
+      space, "lorentz::tracking::place_track_hits", candidates.extent, track_hits.extent, workspace,
       KOKKOS_LAMBDA(int i) { return clamp(candidates[i].size, 0, max_track_size); },
       KOKKOS_LAMBDA(int i, int first) { tracks(i).first_hit = first; });
-  for_each_batch<HeavyPolicy>(
-      space, "lorentz::tracking::fit_tracks", candidates.extent, KOKKOS_LAMBDA(int first, int count) {
+  for_each_batch(
+      space, "lorentz::tracking::fit_tracks", candidates.extent, workspace, KOKKOS_LAMBDA(int first, int count) {
         if (track_hits.extent.overflowed()) return;
         const Spacepoint* points = hits.points.items.data();
         detail::FitJob jobs[batch_size];

@@ -10,20 +10,27 @@ namespace lorentz::tracking::detail {
 class Fitter {
  public:
   LORENTZ_INLINE Fitter(const GeometryView& geometry, const Spacepoint* points, const FitOptions& options, Pass pass)
-      : geometry_(geometry), points_(points), options_(options), pass_(pass), sense_(pass == Pass::fit ? inwards : outwards) {}
+      : geometry_(geometry),
+        points_(points),
+        options_(options),
+        pass_(pass),
+        sense_(pass == Pass::fit ? inwards : outwards) {}
 
   LORENTZ_INLINE void start(int lane, FitJob& job) {
     constexpr float inflation = 25;  // enough to forget the start, and little enough for single precision
     const HitList& list = job.list;
     const int k = sense_ == inwards ? list.size - 1 : 0;
     const int run = list.run_from(k, sense_);
-    const TrackState state = pass_ == Pass::fit && job.strips != 0
-                                 ? job.predicted[k]
-                                 : estimate_state(geometry_, points_[list.hits[k]], points_[list.hits[k + sense_ * run]],
-                                                  sense_, job.start, options_.mass, inflation);
+    const TrackState state =
+        pass_ == Pass::fit && job.strips != 0
+            ? job.predicted[k]
+            : estimate_state(geometry_, points_[list.hits[k]], points_[list.hits[k + sense_ * run]], sense_, job.start,
+                             options_.mass, inflation);
     jobs_[lane] = &job;
     insert(flights_, lane, start_flight(geometry_, state, list.layers[k], sense_));
-    insert(tallies_, lane, {k, sense_ == inwards ? -1 - perigee_steps : list.size, list.layers[k], 1 / static_cast<float>(run), square(job.start.qop)});
+    insert(tallies_, lane,
+           {k, sense_ == inwards ? -1 - perigee_steps : list.size, list.layers[k], 1 / static_cast<float>(run),
+            square(job.start.qop)});
   }
 
   /// Goes to the next hit, to a layer before it, or towards the perigee. Returns the lanes that have more to do.
@@ -58,7 +65,8 @@ class Fitter {
     // The hits of a layer share its material. Both filters meet on the outer side of a hit's share.
     for_lanes(at_hit, [&](int lane) {
       const int k = lane_of(tally.next, lane);
-      if (lane_of(leaving, lane)) set_lane(tally.share, lane, 1 / static_cast<float>(jobs_[lane]->list.run_from(k, sense_)));
+      if (lane_of(leaving, lane))
+        set_lane(tally.share, lane, 1 / static_cast<float>(jobs_[lane]->list.run_from(k, sense_)));
       if (pass_ == Pass::fit) jobs_[lane]->predicted[k] = extract(state, lane);
     });
     scatter(max(choose(arrived, target, empty), 0), choose(at_hit, tally.share, choose<Real>(empty >= 0, 1, 0)));
@@ -102,7 +110,8 @@ class Fitter {
     const Mask is_disc = layer >= geometry_.cylinders;
     const Real thickness = geometry_.thickness(row_of(geometry_.layers, layer)(&Layer::material), is_disc,
                                                obliquity(is_disc, state.position, state.direction));
-    cross_material(state, thickness, tallies_.qop_squared, options_.mass, sense_, share, row_of(geometry_.layers, layer)(&Layer::ionization));
+    cross_material(state, thickness, tallies_.qop_squared, options_.mass, sense_, share,
+                   row_of(geometry_.layers, layer)(&Layer::ionization));
   }
 
   /// The next layer that the track crosses short of `path` and of the target layer, or -1. If there is one, `path`
@@ -141,8 +150,9 @@ class Fitter {
     const Real path = dot(hit.position - smoothed.position, normal) / dot(smoothed.direction, normal);
     transport_covariance(smoothed.covariance, helix_step(smoothed, flights_.field, path));
     for_lanes(at_hit, [&](int lane) {
-      jobs_[lane]->states[lane_of(tallies_.next, lane)] = module_parameters(
-          extract(smoothed, lane), extract(flights_.field, lane), geometry_.sensors[points_[lane_of(index, lane)].module]);
+      jobs_[lane]->states[lane_of(tallies_.next, lane)] =
+          module_parameters(extract(smoothed, lane), extract(flights_.field, lane),
+                            geometry_.sensors[points_[lane_of(index, lane)].module]);
     });
   }
 

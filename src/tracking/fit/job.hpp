@@ -33,7 +33,9 @@ class HitList {
     if (size > 1 && !is_in_order(points)) sort(points);
   }
 
-  [[nodiscard]] LORENTZ_INLINE bool on_layer(int k, int layer) const { return k >= 0 && k < size && layers[k] == layer; }
+  [[nodiscard]] LORENTZ_INLINE bool on_layer(int k, int layer) const {
+    return k >= 0 && k < size && layers[k] == layer;
+  }
 
   /// The hits from this one on that are on its layer.
   [[nodiscard]] LORENTZ_INLINE int run_from(int k, int step) const {
@@ -57,7 +59,8 @@ class HitList {
     const Spacepoint& last = points[hits[size - 1]];
     bool ordered = first.radius < last.radius;
     for (int k = 1; k < size; ++k) {
-      const float advance = dot(points[hits[k]].position - points[hits[k - 1]].position, last.position - first.position);
+      const float advance =
+          dot(points[hits[k]].position - points[hits[k - 1]].position, last.position - first.position);
       ordered = ordered && (layers[k] == layers[k - 1] || advance > 0);
     }
     return ordered;
@@ -104,7 +107,9 @@ struct FitJob {
     int layers = 0;
     int full_hits = 0;  // those before the first strip, if they are on three layers
     for (int k = 0; k < list.size; ++k) {
-      const bool is_strip = geometry.has_strips_or_fans && geometry.sensors[points[list.hits[k]].module].channels_v == 1;
+      prefetch(geometry.sensors + points[list.hits[k]].module);
+      const bool is_strip =
+          geometry.has_strips_or_fans && geometry.sensors[points[list.hits[k]].module].channels_v == 1;
       strips |= static_cast<std::uint32_t>(is_strip) << k;
       track.ndf += is_strip ? 1 : 2;
       layers += list.on_layer(k - 1, list.layers[k]) ? 0 : 1;
@@ -160,7 +165,8 @@ struct FitJob {
 
   /// Sets the status, and clears what a failed fit left behind.
   LORENTZ_INLINE void conclude() {
-    bool sound = track.status == FitStatus::diverged && is_sound(track.perigee) && is_finite(track.chi2) && track.chi2 >= 0;
+    bool sound =
+        track.status == FitStatus::diverged && is_sound(track.perigee) && is_finite(track.chi2) && track.chi2 >= 0;
     for (int k = 0; states != nullptr && k < list.size; ++k) sound = sound && is_sound(states[k]);
     if (sound) {
       track.status = FitStatus::ok;

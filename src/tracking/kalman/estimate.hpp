@@ -18,9 +18,9 @@ struct Momentum {
 LORENTZ_INLINE float scattering_at(const GeometryView& geometry, const Spacepoint& point, Vec3 direction,
                                    float qop_squared, float mass) {
   const Layer& layer = geometry.layers[point.layer];
-  return scattering_variance(
-      geometry.thickness(layer.material + layer.wall_material, layer.is_disc, obliquity(layer.is_disc, point.position, direction)),
-      qop_squared, mass);
+  return scattering_variance(geometry.thickness(layer.material + layer.wall_material, layer.is_disc,
+                                                obliquity(layer.is_disc, point.position, direction)),
+                             qop_squared, mass);
 }
 
 /// The momentum from the kink between the two chords through three hits, in the order of flight.
@@ -43,8 +43,7 @@ LORENTZ_INLINE Momentum estimate_momentum(const GeometryView& geometry, const Sp
   };
   const float measured = variance(first) * square(per_before) + variance(middle) * square(per_before + per_after) +
                          variance(last) * square(per_after);
-  const float scattered =
-      scattering_at(geometry, middle, direction, square(qop) + measured * square(per_bend), mass);
+  const float scattered = scattering_at(geometry, middle, direction, square(qop) + measured * square(per_bend), mass);
   return {qop, (measured + scattered) * square(per_bend)};
 }
 

@@ -61,11 +61,11 @@ LORENTZ_INLINE void cross_walls(const GeometryView& geometry, const Vector3<R>& 
       const R left = clamp((across[1] - position) / (across[1] - across[0]), 0.0F, 1.0F);
       const R place = along[1] - left * (along[1] - along[0]);
       R material = 0;
- R ionization = 0;
+      R ionization = 0;
       for_lanes(more, [&](int lane) {
         const Wall wall = wall_at(geometry, geometry.shells[lane_of(next, lane)], lane_of(place, lane));
-set_lane(material, lane, wall.material);
-set_lane(ionization, lane, wall.ionization);
+        set_lane(material, lane, wall.material);
+        set_lane(ionization, lane, wall.ionization);
       });
       const R slant = clamp(fabs(path / (across[1] - across[0])), 1.0F, max_obliquity);
       const R thickness = geometry.thickness(material, is_ring, slant);

@@ -50,7 +50,8 @@ LORENTZ_INLINE void lose_energy(StateOf<R>& state, R thickness, R qop_squared, f
 
 /// Scatters a state and changes its energy, for a share of a layer. A share of 0 changes nothing.
 template <class R>
-LORENTZ_INLINE void cross_material(StateOf<R>& state, R thickness, R qop_squared, float mass, Sense sense, R share = 1, R ionization = 1) {
+LORENTZ_INLINE void cross_material(StateOf<R>& state, R thickness, R qop_squared, float mass, Sense sense, R share = 1,
+                                   R ionization = 1) {
   const R scattering = share * scattering_variance(thickness, qop_squared, mass);
   state.covariance(2, 2) += scattering;
   state.covariance(3, 3) += scattering;

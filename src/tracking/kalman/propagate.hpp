@@ -9,7 +9,9 @@ namespace lorentz::tracking::detail {
 
 /// The change of direction per mm and per unit of qop.
 template <class R>
-LORENTZ_INLINE Vector3<R> bending(Vector3<R> direction, Vector3<R> field) { return curvature_per_tesla * cross(direction, field); }
+LORENTZ_INLINE Vector3<R> bending(Vector3<R> direction, Vector3<R> field) {
+  return curvature_per_tesla * cross(direction, field);
+}
 
 /// The parabola that follows a state for a short path. `bend` is its change of direction per mm.
 template <class R>
@@ -26,10 +28,12 @@ LORENTZ_INLINE Matrix<4, 5, R> helix_step(StateOf<R>& state, const Vector3<R>& f
   const Vector3<R> axis_v = state.axis_v();
   const Vector3<R> axis_u = state.axis_u;
   const Vector3<R> direction = state.direction;
-  const auto to_global = [&](const Vector3<R>& a) LORENTZ_INLINE_LAMBDA { return a.x * axis_u + a.y * axis_v + a.z * direction; };
+  const auto to_global = [&](const Vector3<R>& a)
+                             LORENTZ_INLINE_LAMBDA { return a.x * axis_u + a.y * axis_v + a.z * direction; };
 
   // In the state's own frame, the direction turns about `unit` times qop for each mm.
-  const Vector3<R> unit = -curvature_per_tesla * Vector3<R>{dot(field, axis_u), dot(field, axis_v), dot(field, direction)};
+  const Vector3<R> unit =
+      -curvature_per_tesla * Vector3<R>{dot(field, axis_u), dot(field, axis_v), dot(field, direction)};
   const Vector3<R> rate = state.qop * unit;
   const Vector3<R> w = path * rate;
   const R angle_squared = dot(w, w);
@@ -38,10 +42,12 @@ LORENTZ_INLINE Matrix<4, 5, R> helix_step(StateOf<R>& state, const Vector3<R>& f
   // w × e and w × (w × e), for each axis e.
   const Vector3<R> once[3] = {{0, w.z, -w.y}, {-w.z, 0, w.x}, {w.y, -w.x, 0}};
   const Vector3<R> twice[3] = {{-square(w.y) - square(w.z), w.x * w.y, w.x * w.z},
-                         {w.x * w.y, -square(w.x) - square(w.z), w.y * w.z},
-                         {w.x * w.z, w.y * w.z, -square(w.x) - square(w.y)}};
+                               {w.x * w.y, -square(w.x) - square(w.z), w.y * w.z},
+                               {w.x * w.z, w.y * w.z, -square(w.x) - square(w.y)}};
   const Vector3<R> axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-  const auto turned = [&](int i, float way) LORENTZ_INLINE_LAMBDA { return axes[i] + (way * turn.first) * once[i] + turn.second * twice[i]; };
+  const auto turned = [&](int i, float way) LORENTZ_INLINE_LAMBDA {
+    return axes[i] + (way * turn.first) * once[i] + turn.second * twice[i];
+  };
   const auto swept = [&](int i, float way) LORENTZ_INLINE_LAMBDA {
     return path * (axes[i] + (way * turn.second) * once[i] + turn.third * twice[i]);
   };
@@ -49,7 +55,7 @@ LORENTZ_INLINE Matrix<4, 5, R> helix_step(StateOf<R>& state, const Vector3<R>& f
   // How far each parameter moves the end point, in the end's frame.
   const Vector3<R> kick = path * Vector3<R>{unit.y, -unit.x, 0};
   const Vector3<R> moved[5] = {turned(0, -1), turned(1, -1), swept(0, -1), swept(1, -1),
-                         path * (turn.second * kick - turn.third * cross(w, kick))};
+                               path * (turn.second * kick - turn.third * cross(w, kick))};
   const R turns[2][5] = {{0, 0, 1, 0, kick.x}, {0, 0, 0, 1, kick.y}};
   Matrix<4, 5, R> jacobian;
   LORENTZ_UNROLL
@@ -85,7 +91,8 @@ LORENTZ_INLINE void transport_covariance(Symmetric<5, R>& covariance, const Matr
 /// Each step is a helix in the mean of the field at two Gauss points, turned and displaced for their difference (a
 /// Magnus step). It is exact where the field is uniform. The covariance ignores the field's gradient.
 template <class R>
-LORENTZ_INLINE void propagate(StateOf<R>& state, Vector3<R>& field, const FieldView& map, R path, MaskOf<R> moving = true) {
+LORENTZ_INLINE void propagate(StateOf<R>& state, Vector3<R>& field, const FieldView& map, R path,
+                              MaskOf<R> moving = true) {
   constexpr float max_angle = 0.6F;
   constexpr float max_step = 600;
   constexpr float max_steps = 16;

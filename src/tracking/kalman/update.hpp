@@ -53,6 +53,10 @@ class Residual {
       overshoot_ = choose<R>(is_strip, square(max(fabs(place) - hit.reach, 0.0F) * foreshortening) / spread(1, 1), 0);
     }
 
+    // An update that shrank a variance by more than this would leave rounding errors only.
+    constexpr float least_share = 3e-6F;
+    spread(0, 0) *= 1 + least_share;
+    spread(1, 1) *= 1 + least_share;
     // The inverse is kept as L D Lᵀ, which loses no digits on a long, slanted cell.
     const Symmetric<2, R> total = spread + projected_covariance(hit, axes[0], axes[1]);
     weight_u_ = 1 / total(0, 0);

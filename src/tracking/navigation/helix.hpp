@@ -34,7 +34,9 @@ LORENTZ_INLINE R arc_per_chord(R x2) {
 
 /// The length of the arc over a chord.
 template <class R>
-LORENTZ_INLINE R arc(R chord, R curvature) { return chord * arc_per_chord(square(chord * curvature / 2)); }
+LORENTZ_INLINE R arc(R chord, R curvature) {
+  return chord * arc_per_chord(square(chord * curvature / 2));
+}
 
 /// Paths on a Helix are measured across the beam.
 template <class R>

@@ -72,7 +72,8 @@ struct NavigatorOf {
     };
     const auto distance_to_cylinder = [&]() LORENTZ_INLINE_LAMBDA {
       const R path = helix.path_to_radius(position_of(cylinder));
-      return choose<R>(cylinder >= 0 && cylinder < geometry.cylinders && path != unreachable, way * path, float{unreachable});
+      return choose<R>(cylinder >= 0 && cylinder < geometry.cylinders && path != unreachable, way * path,
+                       float{unreachable});
     };
 
     // One loop with one way out, so that a warp's threads leave it together.
@@ -88,7 +89,8 @@ struct NavigatorOf {
       const I index = choose<I>(more, choose(is_disc, disc, cylinder), 0);
       const auto layer = row_of(geometry.layers, index);
       const R path = choose<R>(more, way * distance, 0);
-      const R along = choose(is_disc, transverse(helix.after(path).position), helix.position.z + path * helix.cot_theta);
+      const R along =
+          choose(is_disc, transverse(helix.after(path).position), helix.position.z + path * helix.cot_theta);
       const R slope = fabs(choose(is_disc, per_cot, helix.cot_theta));
       const R slack = margin * fabs(path) * choose<R>(is_disc, 1, 1 + slope) + layer(&Layer::half_thickness) * slope;
       const R depth = min(along - layer(&Layer::low), layer(&Layer::high) - along);

@@ -2,6 +2,7 @@
 
 #include "lorentz/tracking/stages.hpp"
 
+#include "core/lockstep.hpp"
 #include "tracking/navigation/helix.hpp"
 
 namespace lorentz::tracking::detail {
@@ -51,12 +52,14 @@ class WindowHits {
     rows_ = max(layer.row(window.high) - first_row + 1, 0);
     column_ = Layer::column(phi - half_phi);
     last_column_ = Layer::column(phi + half_phi);
+    prefetch(starts_of(column_));
+    prefetch(starts_of(last_column_));
   }
 
   /// False if there is none.
   LORENTZ_INLINE bool next_run() {
     if (column_ > last_column_) return false;
-    const int* start = starts_ + (column_++ & (Layer::columns - 1)) * stride_;
+    const int* start = starts_of(column_++);
     begin = start[0];
     end = start[rows_];
     return true;
@@ -85,9 +88,30 @@ class WindowHits {
   }
 
  private:
+  [[nodiscard]] LORENTZ_INLINE const int* starts_of(int column) const {
+    return starts_ + (column & (Layer::columns - 1)) * stride_;
+  }
+
   const int* starts_ = nullptr;
   int stride_ = 0, rows_ = 0, column_ = 0, last_column_ = -1;
 };
+
+/// Opens a window for each of some lanes. All ask for their bins, then for their first hits, before any waits.
+LORENTZ_INLINE void open_windows(const GeometryView& geometry, const Hits& hits, Int layer,
+                                 const WindowOf<Real>& window, Mask lanes, WindowHits (&opened)[lane_count]) {
+  for_lanes(lanes, [&](int lane) {
+    opened[lane] = {hits.bin_start.data(), geometry.layers[lane_of(layer, lane)], extract(window, lane)};
+  });
+  if (lane_count == 1) return;
+  for_lanes(lanes, [&](int lane) {
+    WindowHits ahead = opened[lane];
+    for (int run = 0; run < 2; ++run) {
+      ahead.next_run();
+      prefetch(hits.points.items.data() + ahead.begin);
+      prefetch(hits.points.items.data() + max(ahead.end - 1, 0));
+    }
+  });
+}
 
 /// The hits on one layer in a unit of pseudorapidity, on average.
 LORENTZ_INLINE float occupancy(const GeometryView& geometry, const Hits& hits) {

@@ -1,5 +1,5 @@
-// Graph-based track seeding. The edges are pairs of hits, and a triplet is a link between two edges. A cellular automaton
-// finds how long a chain each link starts, a quick fit follows the chains, and the paths bid for their hits.
+// Graph-based track seeding. The edges are pairs of hits, and a triplet is a link between two edges. A cellular
+// automaton finds how long a chain each link starts, a quick fit follows the chains, and the paths bid for their hits.
 
 #include "tracking/seeding/triplet_fit.hpp"
 
@@ -37,23 +37,31 @@ struct Graph {
     for (int other = last_link(triplets[link].outer) - 1; other >= 0; other = links(other).next) {
       if (triplets[other].inner != triplets[link].middle) continue;
       const Curvature<float> own = links(other).own;
-      const float chi2 = links(other).chi2_z + square(own.value - curvature.value) / (own.variance + curvature.variance);
+      const float chi2 =
+          links(other).chi2_z + square(own.value - curvature.value) / (own.variance + curvature.variance);
       if (chi2 < max_chi2) visit(other, chi2);
     }
   }
 };
 
-void link_edges(const ExecutionSpace& space, const SeedSearch& search, const Graph& graph) {
+void fit_links(const ExecutionSpace& space, const SeedSearch& search, const Graph& graph) {
   clear(space, graph.last_link);
   for_each_triplet(
-      space, "lorentz::tracking::link_edges", graph.triplets, KOKKOS_LAMBDA(int first, const RowOf<Triplet>& triplets, Mask held) {
+      space, "lorentz::tracking::fit_links", graph.triplets,
+      KOKKOS_LAMBDA(int first, const RowOf<Triplet>& triplets, Mask held) {
         const FittedTriplet fit = fit_triplet(search, triplets, held);
         for_lanes(held, [&](int lane) {
           const int link = first + lane;
           const bool good = lane_of(fit.good, lane);
-          const int next = good ? Kokkos::atomic_exchange(&graph.last_link(graph.triplets[link].middle), link + 1) - 1 : -1;
-          graph.links(link) = {good ? 1 : 0, next, lane_of(fit.score, lane), lane_of(fit.chi2_z, lane), lane_of(fit.area, lane),
-                               extract(fit.curvature, lane), extract(fit.own, lane)};
+          const int next =
+              good ? Kokkos::atomic_exchange(&graph.last_link(graph.triplets[link].middle), link + 1) - 1 : -1;
+          graph.links(link) = {good ? 1 : 0,
+                               next,
+                               lane_of(fit.score, lane),
+                               lane_of(fit.chi2_z, lane),
+                               lane_of(fit.area, lane),
+                               extract(fit.curvature, lane),
+                               extract(fit.own, lane)};
         });
       });
 }
@@ -65,7 +73,8 @@ void run_automaton(const ExecutionSpace& space, const Graph& graph) {
         space, "lorentz::tracking::raise_links", graph.triplets.places(), KOKKOS_LAMBDA(int link) {
           if (!graph.triplets.holds(link) || graph.level(link) != level) return;
           bool rises = false;
-          graph.for_each_successor(link, graph.links(link).with_beam, [&](int other, float) { rises = rises || graph.level(other) >= level; });
+          graph.for_each_successor(link, graph.links(link).with_beam,
+                                   [&](int other, float) { rises = rises || graph.level(other) >= level; });
           if (rises) Kokkos::atomic_store(&graph.links(link).level, level + 1);
         });
   }
@@ -74,7 +83,9 @@ void run_automaton(const ExecutionSpace& space, const Graph& graph) {
 /// The quick fit: a filter of the curvature, which takes the most promising successor at each step.
 LORENTZ_INLINE Path follow(const SeedSearch& search, const Graph& graph, int link) {
   constexpr float promise = 3;  // the score to expect of each link still to come
-  Path path{3, graph.links(link).score, {graph.triplets[link].inner, graph.triplets[link].middle, graph.triplets[link].outer}};
+  Path path{3,
+            graph.links(link).score,
+            {graph.triplets[link].inner, graph.triplets[link].middle, graph.triplets[link].outer}};
   Curvature<float> curvature = graph.links(link).with_beam;
   while (path.size < max_links + 2) {
     std::uint64_t best = 0;
@@ -83,8 +94,8 @@ LORENTZ_INLINE Path follow(const SeedSearch& search, const Graph& graph, int lin
     graph.for_each_successor(link, curvature, [&](int other, float chi2) {
       const Link& next = graph.links(other);
       const int hit = graph.triplets[other].outer;
-      const float score = hit_score(chi2, next.area * (next.own.variance + curvature.variance), search.nodes.radius[hit],
-                                    occupancy(search.geometry, search.hits));
+      const float score = hit_score(chi2, next.area * (next.own.variance + curvature.variance),
+                                    search.hits.points[hit].radius, occupancy(search.geometry, search.hits));
       const std::uint64_t key = TripletKey::of(score + promise * static_cast<float>(next.level), 0, hit).bits;
       if (key < best) return;
       best = key;
@@ -104,12 +115,13 @@ LORENTZ_INLINE Path follow(const SeedSearch& search, const Graph& graph, int lin
 
 }  // namespace
 
-void choose_by_graph(const ExecutionSpace& space, const SeedSearch& search, const Span<std::uint64_t>& best, Workspace& workspace) {
+void choose_by_graph(const ExecutionSpace& space, const SeedSearch& search, const Span<std::uint64_t>& best,
+                     Workspace& workspace) {
   const int capacity = search.hits.points.capacity();
   const Queue<Triplet> triplets = find_triplets(space, search, 0, 1, workspace);
   const Graph graph{triplets, workspace.array<Link>(space, "lorentz::tracking::links", triplets.places().capacity),
                     workspace.array<int>(space, "lorentz::tracking::last_link", capacity), search.options.max_chi2};
-  link_edges(space, search, graph);
+  fit_links(space, search, graph);
   run_automaton(space, graph);
 
   const Queue<Path> paths(space, workspace, "lorentz::tracking::paths", "lorentz::tracking::path_counts", capacity / 2);
@@ -134,7 +146,9 @@ void choose_by_graph(const ExecutionSpace& space, const SeedSearch& search, cons
         const Real fourth = fourth_hit_score(search, row, curvature, alone);
         for_lanes(alone, [&](int lane) {
           const Triplet& triplet = triplets[first + lane];
-          offer(first + lane, {3, graph.links(first + lane).score + lane_of(fourth, lane), {triplet.inner, triplet.middle, triplet.outer}});
+          offer(first + lane, {3,
+                               graph.links(first + lane).score + lane_of(fourth, lane),
+                               {triplet.inner, triplet.middle, triplet.outer}});
         });
       });
   for_each(

@@ -8,12 +8,14 @@
 
 namespace lorentz::tracking::detail {
 
-/// A range of slopes dz / ds, where s is the path across the beam.
-struct Slopes {
+/// Of slopes dz / ds, where s is the path across the beam, or of curvatures.
+struct Range {
   float low, high;
 
   [[nodiscard]] LORENTZ_INLINE bool empty() const { return !(low < high); }
-  [[nodiscard]] LORENTZ_INLINE Slopes within(Slopes other) const { return {max(low, other.low), min(high, other.high)}; }
+  [[nodiscard]] LORENTZ_INLINE Range within(Range other) const { return {max(low, other.low), min(high, other.high)}; }
+  [[nodiscard]] LORENTZ_INLINE Range with(float x) const { return {min(low, x), max(high, x)}; }
+  [[nodiscard]] LORENTZ_INLINE Range widened(float by) const { return {low - by, high + by}; }
 };
 
 /// The helix from the beam through a middle hit and another.
@@ -23,81 +25,135 @@ struct Edge {
   Real radius;      ///< of the other hit; NaN if it is not there
 };
 
-struct OuterEdges {
-  static constexpr int capacity = lane_count == 1 ? 8 : 128;
-  int hit[capacity];
-  float slope[capacity], curvature[capacity];
-  float per_length[capacity];
-  float slope_tolerance[capacity], bend_tolerance[capacity];  ///< squared
+/// Some of the edges between a middle hit and one layer. A GPU takes them one at a time.
+struct EdgeList {
+  static constexpr int capacity = lane_count == 1 ? 1 : 128;
+  int node[capacity];
+  float slope[capacity], curvature[capacity], per_length[capacity], radius[capacity];
+  int count;
+
+  [[nodiscard]] LORENTZ_INLINE int size() const { return capacity == 1 ? 1 : count; }
+
+  /// Lanes beyond the end have an edge that links with none.
+  [[nodiscard]] LORENTZ_INLINE Edge from(int first) const {
+    const Mask there = lane_numbers() < size() - first;
+    const auto load = [&](const float* values, float otherwise)
+                          LORENTZ_INLINE_LAMBDA { return choose<Real>(there, load_lanes(values + first), otherwise); };
+    return {load(slope, 0), load(curvature, 0), load(per_length, 0), load(radius, NAN)};
+  }
+};
+
+struct alignas(16) OuterEdges {
+  int middle, layer;
+  EdgeList list;
+};
+
+/// How far an inner edge may differ from each of them, squared.
+struct Tolerances {
+  float slope[EdgeList::capacity];
+  float bend[EdgeList::capacity];  ///< of the curvature times the inner radius
 };
 
 class MiddleHit {
  public:
-  LORENTZ_INLINE MiddleHit(const SeedSearch& search, int index)
+  LORENTZ_INLINE MiddleHit(const SeedSearch& search, int node)
       : search_(search),
-        index_(index),
-        point_(search.hits.points[index]),
-        from_beam_(point_.position - Vec3{search.geometry.beam.x, search.geometry.beam.y, 0}),
-        layer_(search.geometry.layers[point_.layer]),
-        per_radius_(1 / point_.radius),
-        phi_(fast_atan2(point_.position.y, point_.position.x)),
-        curvature_at_1_gev_(curvature_per_tesla * max(fabs(search.geometry.field.at(point_.position).z), 0.01F)),
-        max_curvature_(curvature_at_1_gev_ / search.options.min_pt),
-        straightness_(1 / arc_per_chord(square(min(max_curvature_ * point_.radius / 2, 0.9F)))) {
-    const float kink = search.kink_variance(Row<Layer>{&layer_}, layer_.is_disc, point_.position.z * per_radius_,
-                                            Curvature<float>{max_curvature_}, curvature_at_1_gev_);
-    max_d0_ = search.options.max_d0 + 2 * miss_per_kink * point_.radius * sqrt(kink);
-    const int zone = layer_.row(layer_.along(point_.position)) * Neighbour::zones / layer_.rows;
-    neighbours_ = search.geometry.first_neighbour + 2 * (point_.layer * Neighbour::zones + zone);
-  }
+        node_(node),
+        site_(search.nodes.sites[node]),
+        from_beam_{search.nodes.x[node], search.nodes.y[node], search.nodes.z[node]},
+        radius_(search.nodes.radius[node]),
+        per_radius_(1 / radius_),
+        layer_(search.geometry.layers[static_cast<unsigned>(site_.first_neighbour) / (2 * Neighbour::zones)]),
+        max_curvature_(site_.curvature_at_1_gev / search.options.min_pt),
+        straightness_(1 / arc_per_chord(square(min(max_curvature_ * radius_ / 2, 0.9F)))),
+        neighbours_(search.geometry.first_neighbour + site_.first_neighbour) {}
 
-  /// Calls found(triplet) for its triplets. `Threads` threads can share them, each taking some ranges of slope.
-  template <int Threads, class Found>
-  LORENTZ_INLINE void find_triplets(int thread, const Found& found) const {
+  /// Calls found(edges) for its outer edges. Several threads can share them, each taking some ranges of slope.
+  template <class Found>
+  LORENTZ_INLINE void find_edges(int thread, int threads, const Found& found) const {
     constexpr float hits_per_run = 24;  // narrower ranges pair fewer edges in vain, but leave lanes empty
     const GeometryView& geometry = search_.geometry;
     const float max_z0 = search_.options.max_z0;
-    const Slopes luminous = slopes_from(geometry.beam.z - max_z0, geometry.beam.z + max_z0);
-    const float runs_per_eta = occupancy(geometry, search_.hits) / (Layer::columns * hits_per_run * Threads);
-    for (int k = neighbours_[1]; k < neighbours_[2] && neighbours_[0] < neighbours_[1]; ++k) {
-      const Layer& outer = geometry.layers[geometry.neighbours[k].layer];
-      const Slopes all = slopes_to(geometry.neighbours[k], luminous);
+    const Range luminous = slopes_from(geometry.beam.z - max_z0, geometry.beam.z + max_z0);
+    const float runs_per_eta =
+        occupancy(geometry, search_.hits) / (Layer::columns * hits_per_run * static_cast<float>(threads));
+    for (int k = neighbours_[1]; k < neighbours_[2]; ++k) {
+      const Range all = slopes_to(geometry.neighbours[k], luminous);
       if (all.empty()) continue;
       const float eta_span = (all.high - all.low) / (1 + fabs(all.low + all.high) / 2);
-      const int parts = Threads * (1 + static_cast<int>(min(runs_per_eta * eta_span, 16.0F)));
+      const int parts = threads * (1 + static_cast<int>(min(runs_per_eta * eta_span, 16.0F)));
       const float width = (all.high - all.low) / static_cast<float>(parts);
-      for (int part = thread; part < parts; part += Threads) {
-        search_part(outer, {all.low + width * static_cast<float>(part), all.low + width * static_cast<float>(part + 1)}, found);
+      for (int part = thread; part < parts; part += threads) {
+        search_part(geometry.neighbours[k].layer,
+                    {all.low + width * static_cast<float>(part), all.low + width * static_cast<float>(part + 1)},
+                    found);
       }
+    }
+  }
+
+  /// Calls found(triplet) for each inner edge that goes on into one of these.
+  template <class Found>
+  LORENTZ_INLINE void link(const OuterEdges& outer, const Found& found) const {
+    const EdgeList& edges = outer.list;
+    constexpr float margin = 1.5F;  // for the inner edge's own noise
+    Tolerances tolerances;
+    set_tolerances(edges, search_.geometry.layers[outer.layer], tolerances);
+    Range slopes{unreachable, -unreachable};
+    Range curvatures = slopes;
+    float widest[2] = {0, 0};
+    for (int j = 0; j < edges.size(); ++j) {
+      slopes = slopes.with(edges.slope[j]);
+      curvatures = curvatures.with(edges.curvature[j]);
+      widest[0] = max(widest[0], tolerances.slope[j]);
+      widest[1] = max(widest[1], tolerances.bend[j]);
+    }
+    slopes = slopes.widened(margin * sqrt(widest[0]));
+
+    for (int k = neighbours_[0]; k < neighbours_[1]; ++k) {
+      const Neighbour& neighbour = search_.geometry.neighbours[k];
+      const Range wanted = slopes_to(neighbour, slopes);
+      if (wanted.empty()) continue;
+      const Layer& inner = search_.geometry.layers[neighbour.layer];
+      EdgeList inner_edges;
+      gather(
+          reach(inner, inwards, wanted, curvatures, margin * sqrt(widest[1])), inwards, inner_edges,
+          [&](const Edge& edge) LORENTZ_INLINE_LAMBDA {
+            return edge.radius < radius_ && edge.slope > slopes.low && edge.slope < slopes.high &&
+                   (fabs(edge.curvature) - 1.3F * max_curvature_) * edge.radius < 2 * site_.max_d0 * per_radius_;
+          },
+          [&] { pair_up(inner, inner_edges, edges, tolerances, found); });
     }
   }
 
  private:
   /// Of the helices through it that meet the beam between two values of z.
-  [[nodiscard]] LORENTZ_INLINE Slopes slopes_from(float low_z, float high_z) const {
-    const float low = (point_.position.z - high_z) * per_radius_;
-    const float high = (point_.position.z - low_z) * per_radius_;
+  [[nodiscard]] LORENTZ_INLINE Range slopes_from(float low_z, float high_z) const {
+    const float low = (from_beam_.z - high_z) * per_radius_;
+    const float high = (from_beam_.z - low_z) * per_radius_;
     return {min(low, low * straightness_), max(high, high * straightness_)};
   }
 
   /// Those of some slopes for which a layer is one to pair with.
-  [[nodiscard]] LORENTZ_INLINE Slopes slopes_to(const Neighbour& neighbour, Slopes wanted) const {
+  [[nodiscard]] LORENTZ_INLINE Range slopes_to(const Neighbour& neighbour, Range wanted) const {
     const int skipped = search_.options.skipped_layers;
     const bool usable = neighbour.low[skipped] < neighbour.high[skipped] &&
                         search_.geometry.layers[neighbour.layer].pitch <= search_.options.max_pitch;
-    return usable ? wanted.within(slopes_from(neighbour.low[skipped], neighbour.high[skipped])) : Slopes{0, 0};
+    return usable ? wanted.within(slopes_from(neighbour.low[skipped], neighbour.high[skipped])) : Range{0, 0};
   }
 
-  /// The hits of a layer that tracks with these slopes can reach.
-  [[nodiscard]] LORENTZ_INLINE WindowHits reach(const Layer& layer, Slopes slopes, Sense sense) const {
+  /// The hits of a layer that edges with these slopes and curvatures can reach. `slack` over the hit's radius widens
+  /// the curvatures.
+  [[nodiscard]] LORENTZ_INLINE WindowHits reach(const Layer& layer, Sense sense, Range slopes, Range curvatures,
+                                                float slack) const {
     const float off_axis = fabs(search_.geometry.beam.x) + fabs(search_.geometry.beam.y);
     const auto way = static_cast<float>(sense);
-    const float r = point_.radius;
-    const float z = point_.position.z;
-    const auto sine_at = [&](float radius) { return min(max_curvature_ * radius / 2 + max_d0_ / radius, 0.95F); };
-    Window window{phi_};
+    const float r = radius_;
+    const float z = from_beam_.z;
+    const auto sine_at = [&](float radius) { return min(max_curvature_ * radius / 2 + site_.max_d0 / radius, 0.95F); };
+    Window window{site_.phi};
     float radius = layer.position + way * (layer.half_thickness + off_axis);
-    float cosine = 0;  // the least of the angle between the track and the radial direction
+    float least_step = 0;  // in radius
+    float cosine = 0;      // the least of the angle between the track and the radial direction
     if (layer.is_disc) {
       const float gap = fabs(layer.position - z);
       const float steepest = way * (layer.position - z) > 0 ? slopes.high : -slopes.low;
@@ -107,20 +163,33 @@ class MiddleHit {
       cosine = sqrt(1 - square(max(sine_at(r), sine_at(radius))));
       const float nearest = r + way * (cosine * (gap - layer.half_thickness) / max(steepest, 1e-3F) - off_axis);
       if (!(way * (radius - nearest) > 0)) return {};
+      least_step = nearest - r;
       window.low = min(nearest, radius);
       window.high = max(nearest, radius);
     } else {
       cosine = sqrt(1 - square(max(sine_at(r), sine_at(radius))));
       const float longest = (radius - r) / cosine;
       const float shortest = radius - r - 2 * way * (layer.half_thickness + off_axis);
+      least_step = shortest;
       const float least = sense == outwards ? slopes.low : slopes.high;
       const float most = sense == outwards ? slopes.high : slopes.low;
       window.low = z + min(least * shortest, least * longest);
       window.high = z + max(most * shortest, most * longest);
       if (window.low > layer.high || window.high < layer.low) return {};
     }
-    window.half_phi = fabs(radius - r) * (max_curvature_ / 2 + (max_d0_ + off_axis) * per_radius_ / radius) * 2 / (1 + cosine);
-    return {search_.hits.bin_start.data(), layer, window};
+    // Phi changes by half the curvature for each unit of radius, and by more where the track is not radial.
+    const float per_other = 1 / radius;
+    const float most_step = (radius - r) * 2 / (1 + cosine);
+    curvatures = curvatures.widened(slack * per_other)
+                     .within(Range{0, 0}.widened(max_curvature_ + 2 * site_.max_d0 * per_radius_ * per_other));
+    curvatures = curvatures.widened(2 * off_axis * per_radius_ * per_other);
+    const Range turns = Range{least_step * curvatures.low, least_step * curvatures.low}
+                            .with(least_step * curvatures.high)
+                            .with(most_step * curvatures.low)
+                            .with(most_step * curvatures.high);
+    window.phi += (turns.low + turns.high) / 4;
+    window.half_phi = (turns.high - turns.low) / 4;
+    return {search_.nodes.bin_start, layer, window};
   }
 
   /// To the next hits of a run, which it then leaves behind.
@@ -137,102 +206,103 @@ class MiddleHit {
     const Real x2 = square(min(fabs(curvature), max_curvature_) * length) * 0.25F;
     const Real chord_per_arc = 1 - x2 * (1.0F / 6 + x2 * 0.056F);
     const Real per_length = scale * radius;
-    return {(load_lanes(nodes.z + first) - from_beam_.z) * per_length * chord_per_arc, curvature, fabs(per_length), radius};
+    return {(load_lanes(nodes.z + first) - from_beam_.z) * per_length * chord_per_arc, curvature, fabs(per_length),
+            radius};
+  }
+
+  /// Lists the edges to those of a window's hits that pass a test, and calls flush() for each listful.
+  template <class Test, class Flush>
+  LORENTZ_INLINE void gather(WindowHits run, Sense sense, EdgeList& list, const Test& test, const Flush& flush) const {
+    for (bool more = run.has_more(); more;) {
+      int count = 0;
+      // A CPU goes on without waiting to see which passed. A GPU's list is full at once, and it tries each hit in turn.
+      do {
+        const Int nodes = run.begin + lane_numbers();
+        const Edge edge = edges_to(run, sense);
+        const unsigned passed = lane_bits(test(edge));
+        store_packed(list.node + count, nodes, passed);
+        store_packed(list.slope + count, edge.slope, passed);
+        store_packed(list.curvature + count, edge.curvature, passed);
+        store_packed(list.per_length + count, edge.per_length, passed);
+        store_packed(list.radius + count, edge.radius, passed);
+        count += count_lanes(passed);
+        more = run.has_more();
+      } while (EdgeList::capacity > 1 && more && count + lane_count <= EdgeList::capacity);
+      list.count = count;
+      if (count > 0) flush();
+    }
   }
 
   template <class Found>
-  LORENTZ_INLINE void search_part(const Layer& outer, Slopes slopes, const Found& found) const {
+  LORENTZ_INLINE void search_part(int layer, Range slopes, const Found& found) const {
     OuterEdges edges;
-    WindowHits run = reach(outer, slopes, outwards);
-    for (bool more = true; more;) {
-      int count = 0;
-      while (count + lane_count <= OuterEdges::capacity && (more = run.has_more())) {
-        const int first = run.begin;
-        const Edge edge = edges_to(run, outwards);
-        const Real bend = min(fabs(edge.curvature), max_curvature_);
-        const Real z0 = from_beam_.z - search_.geometry.beam.z - edge.slope * arc<Real>(point_.radius, bend);
-        const Mask good = edge.radius > point_.radius && edge.slope >= slopes.low && edge.slope < slopes.high &&
-                          (fabs(edge.curvature) - max_curvature_) * edge.radius < 2 * max_d0_ * per_radius_ &&
-                          fabs(z0) < search_.options.max_z0;
-        for_lanes(good, [&](int lane) {
-          edges.hit[count] = first + lane;
-          edges.slope[count] = lane_of(edge.slope, lane);
-          edges.curvature[count] = lane_of(edge.curvature, lane);
-          edges.per_length[count++] = lane_of(edge.per_length, lane);
+    edges.middle = node_;
+    edges.layer = layer;
+    gather(
+        reach(search_.geometry.layers[layer], outwards, slopes, {-unreachable, unreachable}, 0), outwards, edges.list,
+        [&](const Edge& edge) LORENTZ_INLINE_LAMBDA {
+          const Real bend = min(fabs(edge.curvature), max_curvature_);
+          const Real z0 = from_beam_.z - search_.geometry.beam.z - edge.slope * arc<Real>(radius_, bend);
+          return edge.radius > radius_ && edge.slope >= slopes.low && edge.slope < slopes.high &&
+                 (fabs(edge.curvature) - max_curvature_) * edge.radius < 2 * site_.max_d0 * per_radius_ &&
+                 fabs(z0) < search_.options.max_z0;
+        },
+        [&] { found(edges); });
+  }
+
+  template <class Found>
+  LORENTZ_INLINE void pair_up(const Layer& layer, const EdgeList& inner, const EdgeList& outer,
+                              const Tolerances& tolerances, const Found& found) const {
+    const int* hits = search_.nodes.hit;
+    const float max_chi2 = search_.options.max_chi2;
+    for (int first = 0; first < inner.size(); first += lane_count) {
+      const Edge edge = inner.from(first);
+      const Real own_slope = max_chi2 * slope_noise(layer, edge.slope, edge.per_length);
+      const Real own_bend = 4 * max_chi2 * angle_noise(layer, edge.per_length);
+      for (int j = 0; j < outer.size(); ++j) {
+        const Mask linked = square(edge.slope - outer.slope[j]) - own_slope < tolerances.slope[j] &&
+                            square((edge.curvature - outer.curvature[j]) * edge.radius) - own_bend < tolerances.bend[j];
+        for_lanes(linked, [&](int lane) {
+          found(Triplet{hits[inner.node[first + lane]], hits[node_], hits[outer.node[j]], site_.curvature_at_1_gev});
         });
       }
-      if (count > 0) link(edges, count, set_tolerances(edges, count, outer), found);
     }
   }
 
   /// An edge's share of the variances of a triplet's two kinks, from the pitches of its ends.
   LORENTZ_INLINE Real slope_noise(const Layer& other, Real slope, Real per_length) const {
-    return (z_variance(Row<Layer>{&other}, other.is_disc, slope) + 2 * z_variance(Row<Layer>{&layer_}, layer_.is_disc, slope)) *
+    return (z_variance(Row<Layer>{&other}, other.is_disc, slope) +
+            2 * z_variance(Row<Layer>{&layer_}, layer_.is_disc, slope)) *
            square(per_length);
   }
   LORENTZ_INLINE Real angle_noise(const Layer& other, Real per_length) const {
     return (other.variance_phi + 2 * layer_.variance_phi) * square(per_length);
   }
 
-  /// Returns the slopes that an inner edge must have to go with any of them, but for its own noise.
-  LORENTZ_INLINE Slopes set_tolerances(OuterEdges& edges, int count, const Layer& outer) const {
+  LORENTZ_INLINE void set_tolerances(const EdgeList& edges, const Layer& outer, Tolerances& tolerances) const {
     const float max_chi2 = search_.options.max_chi2;
     const float stray = 2 * search_.options.max_d0 * square(per_radius_);  // of the curvature, for a displaced track
-    for (int j = 0; j < count; j += lane_count) {
-      const Mask there = lane_numbers() < count - j;
-      const Real slope = choose<Real>(there, load_lanes(edges.slope + j), 0);
-      const Real curvature = choose<Real>(there, load_lanes(edges.curvature + j), 0);
-      const Real per_length = choose<Real>(there, load_lanes(edges.per_length + j), 0);
-      const Real kink = search_.kink_variance(Row<Layer>{&layer_}, layer_.is_disc, slope,
-                                              Curvature<Real>{curvature, square(stray) / max_chi2}, Real(curvature_at_1_gev_));
-      store_lanes(edges.slope_tolerance + j, max_chi2 * (kink * (1 + square(slope)) + slope_noise(outer, slope, per_length)));
-      store_lanes(edges.bend_tolerance + j,
-                  4 * max_chi2 * (kink + angle_noise(outer, per_length) +
-                                  search_.miss_variance<Real>(kink, point_.radius) * square(per_radius_)));
-    }
-    Slopes all{unreachable, -unreachable};
-    float widest = 0;
-    for (int j = 0; j < count; ++j) {
-      all = {min(all.low, edges.slope[j]), max(all.high, edges.slope[j])};
-      widest = max(widest, edges.slope_tolerance[j]);
-    }
-    return {all.low - 1.2F * sqrt(widest), all.high + 1.2F * sqrt(widest)};
-  }
-
-  template <class Found>
-  LORENTZ_INLINE void link(const OuterEdges& edges, int count, Slopes slopes, const Found& found) const {
-    const float max_chi2 = search_.options.max_chi2;
-    for (int k = neighbours_[0]; k < neighbours_[1]; ++k) {
-      const Neighbour& neighbour = search_.geometry.neighbours[k];
-      const Slopes wanted = slopes_to(neighbour, slopes);
-      if (wanted.empty()) continue;
-      const Layer& inner = search_.geometry.layers[neighbour.layer];
-      for (WindowHits run = reach(inner, wanted, inwards); run.has_more();) {
-        const int first = run.begin;
-        const Edge edge = edges_to(run, inwards);
-        const Mask good = edge.radius < point_.radius && edge.slope > slopes.low && edge.slope < slopes.high &&
-                          (fabs(edge.curvature) - 1.3F * max_curvature_) * edge.radius < 2 * max_d0_ * per_radius_;
-        if (!any(good)) continue;
-        const Real own_slope = choose<Real>(good, max_chi2 * slope_noise(inner, edge.slope, edge.per_length), -unreachable);
-        const Real own_bend = 4 * max_chi2 * angle_noise(inner, edge.per_length);
-        for (int j = 0; j < count; ++j) {
-          const Mask linked = square(edge.slope - edges.slope[j]) - own_slope < edges.slope_tolerance[j] &&
-                              square((edge.curvature - edges.curvature[j]) * edge.radius) - own_bend < edges.bend_tolerance[j];
-          for_lanes(linked, [&](int lane) { found(Triplet{first + lane, index_, edges.hit[j], curvature_at_1_gev_}); });
-        }
-      }
+    for (int j = 0; j < edges.size(); j += lane_count) {
+      const auto [slope, curvature, per_length, radius] = edges.from(j);
+      const Real kink =
+          search_.kink_variance(Row<Layer>{&layer_}, layer_.is_disc, slope,
+                                Curvature<Real>{curvature, square(stray) / max_chi2}, Real(site_.curvature_at_1_gev));
+      store_lanes(tolerances.slope + j,
+                  max_chi2 * (kink * (1 + square(slope)) + slope_noise(outer, slope, per_length)));
+      store_lanes(tolerances.bend + j, 4 * max_chi2 *
+                                           (kink + angle_noise(outer, per_length) +
+                                            search_.miss_variance<Real>(kink, radius_) * square(per_radius_)));
     }
   }
 
   const SeedSearch& search_;
-  int index_;
-  Spacepoint point_;
+  int node_;
+  Site site_;
   Vec3 from_beam_;
+  float radius_, per_radius_;
   const Layer& layer_;
-  float per_radius_, phi_;
-  float curvature_at_1_gev_, max_curvature_;
+  float max_curvature_;
   float straightness_;  // the radius over the longest path to it
-  float max_d0_;        // scattering included
   const int* neighbours_;
 };
 

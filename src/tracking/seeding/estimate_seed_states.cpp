@@ -23,13 +23,15 @@ List<TrackState> enqueue(const ExecutionSpace& space, const GeometryView& geomet
         int order[3] = {seed.inner, seed.middle, seed.outer};
         LORENTZ_UNROLL
         for (const int k : {0, 1, 0}) {
-          if (hits.points[order[k]].radius > hits.points[order[k + 1]].radius) Kokkos::kokkos_swap(order[k], order[k + 1]);
+          if (hits.points[order[k]].radius > hits.points[order[k + 1]].radius)
+            Kokkos::kokkos_swap(order[k], order[k + 1]);
         }
-        const detail::Momentum momentum =
-            detail::estimate_momentum(geometry, hits.points[order[0]], hits.points[order[1]], hits.points[order[2]], mass);
+        const detail::Momentum momentum = detail::estimate_momentum(geometry, hits.points[order[0]],
+                                                                    hits.points[order[1]], hits.points[order[2]], mass);
         const int other = seed.middle == order[1] ? order[2] : order[1];
         states(i) = detail::estimate_state(geometry, hits.points[seed.middle], hits.points[other],
-                                           seed.middle == order[2] ? detail::inwards : detail::outwards, momentum, mass, inflation);
+                                           seed.middle == order[2] ? detail::inwards : detail::outwards, momentum, mass,
+                                           inflation);
       });
   return {states, seeds.extent};
 }

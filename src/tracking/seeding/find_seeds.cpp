@@ -1,7 +1,7 @@
 #include "lorentz/core/error.hpp"
 #include "lorentz/tracking/stages.hpp"
 
-#include "tracking/candidate_check.hpp"
+#include "core/allot.hpp"
 #include "tracking/hits_check.hpp"
 #include "tracking/seeding/triplet_fit.hpp"
 
@@ -10,31 +10,6 @@ namespace {
 
 using namespace detail;
 using namespace lorentz::detail;
-
-/// Also clears the two keys of each hit.
-Nodes make_nodes(const ExecutionSpace& space, Vec3 beam, const Hits& hits, const List<const Candidate>& known,
-                 const Span<std::uint64_t>& keys, Workspace& workspace) {
-  const int capacity = hits.points.capacity();
-  const std::size_t stride = capacity + lane_count;  // a run's last lanes read beyond its end
-  float* all = workspace.array<float>(space, "lorentz::tracking::nodes", 4 * stride).data();
-  const Nodes nodes{all, all + stride, all + 2 * stride, all + 3 * stride};
-  for_each(
-      space, "lorentz::tracking::make_nodes", {capacity + lane_count}, KOKKOS_LAMBDA(int i) {
-        const Spacepoint point = i < hits.points.size() ? hits.points[i] : Spacepoint{};
-        nodes.x[i] = point.position.x - beam.x;
-        nodes.y[i] = point.position.y - beam.y;
-        nodes.z[i] = point.position.z;
-        nodes.radius[i] = point.radius;
-        if (i < capacity) keys(i) = keys(capacity + i) = 0;
-      });
-  if (known.capacity() == 0) return nodes;
-  const CandidateCheck check(workspace);
-  for_each<LightPolicy, hit_lanes>(
-      space, "lorentz::tracking::mark_used_hits", known.extent, KOKKOS_LAMBDA(int i) {
-        check.for_each_hit(known[i / hit_lanes], i, hits.points.size(), [&](int hit) { nodes.radius[hit] = NAN; });
-      });
-  return nodes;
-}
 
 /// Whether two seeds with a hit in common run the same way.
 LORENTZ_INLINE bool same_particle(const Hits& hits, Vec3 beam, const Seed& a, const Seed& b) {
@@ -85,7 +60,7 @@ void drop_duplicates(const ExecutionSpace& space, const Hits& hits, Vec3 beam, c
         kept(i) = 1;
       });
   allot(
-      space, "lorentz::tracking::collect_seeds", hits.points.extent, seeds.extent,
+      space, "lorentz::tracking::collect_seeds", hits.points.extent, seeds.extent, workspace,
       KOKKOS_LAMBDA(int i) { return static_cast<int>(kept(i)); },
       KOKKOS_LAMBDA(int i, int place) { seeds[place] = seed_at(i); });
 }
@@ -108,13 +83,14 @@ List<Seed> find_seeds(const ExecutionSpace& space, const Detector& detector, con
   require_sound(space, detector.view(), hits, workspace);
   return workspace.complete(space, [&] {
     const std::size_t capacity = hits.points.capacity();
-    const auto seeds = workspace.list<Seed>(space, "lorentz::tracking::seeds", hits.points.capacity() / 12);
+    const auto seeds = workspace.list<Seed>(space, "lorentz::tracking::seeds", hits.points.capacity() / 10);
     const auto keys = workspace.array<std::uint64_t>(space, "lorentz::tracking::seed_keys", 2 * capacity);
     const Span<std::uint64_t> best(keys.data(), capacity);
     const GeometryView& geometry = detector.view();
-    const SeedSearch search{geometry, hits, make_nodes(space, geometry.beam, hits, known, keys, workspace), options};
+    const SeedSearch search = prepare_search(space, geometry, hits, options, known, keys, workspace);
     (options.seeder == Seeder::gbts ? choose_by_graph : choose_confirmed)(space, search, best, workspace);
-    drop_duplicates(space, hits, geometry.beam, best, Span<std::uint64_t>(keys.data() + capacity, capacity), seeds, workspace);
+    drop_duplicates(space, hits, geometry.beam, best, Span<std::uint64_t>(keys.data() + capacity, capacity), seeds,
+                    workspace);
     return seeds;
   });
 }

@@ -10,9 +10,21 @@
 
 namespace lorentz::tracking::detail {
 
-/// The hits as arrays that lanes can read in runs. x and y are from the beam; a used hit's radius is NaN.
+/// What the search about a middle hit starts from.
+struct alignas(16) Site {
+  float phi = 0, curvature_at_1_gev = 0;
+  float max_d0 = 0;          ///< scattering included
+  int first_neighbour = -1;  ///< its place in GeometryView::first_neighbour; -1 if it can be no middle hit
+};
+
+/// The free hits of the layers that seeds are made on, in their order, as arrays that lanes can read in runs.
 struct Nodes {
-  float *x, *y, *z, *radius;
+  Extent extent;
+  float *x, *y, *z, *radius;  ///< x and y are from the beam
+  int* hit;
+  Site* sites;
+  int* bin_start;
+  std::uint8_t* is_used;  ///< for every hit
 };
 
 /// Three hits that passed the quick tests.
@@ -76,11 +88,19 @@ LORENTZ_INLINE R z_variance(const LayerRow& layer, MaskOf<R> is_disc, R cot_thet
   return layer(&Layer::variance_along) * choose<R>(is_disc, square(cot_theta), 1);
 }
 
+/// Also clears `keys`, which has two for each hit.
+SeedSearch prepare_search(const ExecutionSpace& space, const GeometryView& geometry, const Hits& hits,
+                          const SeedOptions& options, const List<const Candidate>& known,
+                          const Span<std::uint64_t>& keys, Workspace& workspace);
+
 /// Queues the triplets of every `slices`-th middle hit.
-Queue<Triplet> find_triplets(const ExecutionSpace& space, const SeedSearch& search, int slice, int slices, Workspace& workspace);
+Queue<Triplet> find_triplets(const ExecutionSpace& space, const SeedSearch& search, int slice, int slices,
+                             Workspace& workspace);
 
 /// Each seeder leaves the TripletKey of a seed at its middle hit.
-void choose_confirmed(const ExecutionSpace& space, const SeedSearch& search, const Span<std::uint64_t>& best, Workspace& workspace);
-void choose_by_graph(const ExecutionSpace& space, const SeedSearch& search, const Span<std::uint64_t>& best, Workspace& workspace);
+void choose_confirmed(const ExecutionSpace& space, const SeedSearch& search, const Span<std::uint64_t>& best,
+                      Workspace& workspace);
+void choose_by_graph(const ExecutionSpace& space, const SeedSearch& search, const Span<std::uint64_t>& best,
+                     Workspace& workspace);
 
 }  // namespace lorentz::tracking::detail

@@ -21,7 +21,8 @@ struct Pair {
   }
 
   /// Of the circle from the beam through it.
-  [[nodiscard]] LORENTZ_INLINE R curvature_from_beam(const Vector3<R>& inner_from_beam, R inner_radius, R outer_radius) const {
+  [[nodiscard]] LORENTZ_INLINE R curvature_from_beam(const Vector3<R>& inner_from_beam, R inner_radius,
+                                                     R outer_radius) const {
     return 2 * (inner_from_beam.x * chord_y - inner_from_beam.y * chord_x) / (inner_radius * outer_radius);
   }
 };
@@ -34,8 +35,8 @@ struct Prediction {
   R variance_z;
 
   template <class LayerRow>
-  LORENTZ_INLINE Prediction(const LayerRow& near, MaskOf<R> near_is_disc, const LayerRow& other, MaskOf<R> other_is_disc,
-                            R base, R path, R cot_theta, R kink)
+  LORENTZ_INLINE Prediction(const LayerRow& near, MaskOf<R> near_is_disc, const LayerRow& other,
+                            MaskOf<R> other_is_disc, R base, R path, R cot_theta, R kink)
       : sag(path * (path + base) / 2) {
     const R lever = square(1 + path / base) + square(path / base);
     noise = kink * square(path) + near(&Layer::variance_phi) * lever + other(&Layer::variance_phi);
@@ -65,7 +66,8 @@ LORENTZ_INLINE FittedTriplet fit_triplet(const SeedSearch& search, const RowOf<T
   const Vector3<Real> position = middle(&Spacepoint::position);
   const Pair<Real> before(ends[0], position);
   const Pair<Real> after(position, ends[1]);
-  const Real own = 2 * (before.chord_x * after.chord_y - before.chord_y * after.chord_x) / transverse(ends[1] - ends[0]);
+  const Real own =
+      2 * (before.chord_x * after.chord_y - before.chord_y * after.chord_x) / transverse(ends[1] - ends[0]);
 
   // The outer pair's curvature is only known for as far as the track's distance from the beam is.
   const auto layer = row_of(geometry.layers, middle(&Spacepoint::layer));
@@ -82,14 +84,16 @@ LORENTZ_INLINE FittedTriplet fit_triplet(const SeedSearch& search, const RowOf<T
   prior.variance = miss * square(2 / (radius * outer_radius));
 
   const Int inner_layer = inner(&Spacepoint::layer);
-  const Prediction<Real> expected(layer, is_disc, row_of(geometry.layers, inner_layer), inner_layer >= geometry.cylinders, base, path,
-                                  cot_theta, search.kink_variance(layer, is_disc, cot_theta, prior, at_1_gev));
+  const Prediction<Real> expected(layer, is_disc, row_of(geometry.layers, inner_layer),
+                                  inner_layer >= geometry.cylinders, base, path, cot_theta,
+                                  search.kink_variance(layer, is_disc, cot_theta, prior, at_1_gev));
   const Real own_variance = expected.noise / square(expected.sag);
   const Real weight = 1 / (own_variance + prior.variance);
   const Real chi2_z = square(before.rise - cot_theta * path) / expected.variance_z;
   const Real chi2 = weight * square(own - prior.value) + chi2_z;
   const Real area = square(expected.sag) * expected.variance_z / (1 + square(cot_theta));
-  const Curvature<Real> curvature{prior.value + prior.variance * weight * (own - prior.value), prior.variance * own_variance * weight};
+  const Curvature<Real> curvature{prior.value + prior.variance * weight * (own - prior.value),
+                                  prior.variance * own_variance * weight};
   const Real excess = fabs(curvature.value) - max_curvature;
   const Real inner_radius = inner(&Spacepoint::radius);
   return {wanted && chi2 < search.options.max_chi2 && (excess < 0 || square(excess) < curvature.variance),
@@ -104,21 +108,23 @@ LORENTZ_INLINE FittedTriplet fit_triplet(const SeedSearch& search, const RowOf<T
 template <class R>
 struct Target {
   HelixOf<R> there;
-  R path, weight_aside, weight_z;
+  R per_path, turn;  ///< of the path from the pair
+  R weight_aside, weight_z;
 
   [[nodiscard]] LORENTZ_INLINE float chi2(Vec3 point) const {
     const Vec3 d = point - there.position;
     const float ahead = d.x * there.tx + d.y * there.ty;
     const float aside = d.y * there.tx - d.x * there.ty;
     // A track that is off to one side has come a little further, or less far, to draw level.
-    const float detour = aside * (0.5F * aside / path + there.curvature * path * (1.0F / 6));
+    const float detour = aside * (0.5F * aside * per_path + turn * (1.0F / 6));
     return weight_aside * square(aside) + weight_z * square(d.z - there.cot_theta * (ahead + detour));
   }
 };
 
 /// The score of the best free hit that continues a triplet outwards; very low if there is none. It goes on to a further
 /// layer only if one has no such hit, and the options allow.
-LORENTZ_INLINE Real fourth_hit_score(const SeedSearch& search, const RowOf<Triplet>& triplet, Curvature<Real> curvature, Mask wanted) {
+LORENTZ_INLINE Real fourth_hit_score(const SeedSearch& search, const RowOf<Triplet>& triplet, Curvature<Real> curvature,
+                                     Mask wanted) {
   const GeometryView& geometry = search.geometry;
   const Spacepoint* points = search.hits.points.items.data();
   const auto outer = row_of(points, triplet(&Triplet::outer));
@@ -130,13 +136,15 @@ LORENTZ_INLINE Real fourth_hit_score(const SeedSearch& search, const RowOf<Tripl
   const Real sine = clamp(curvature.value * pair.length / 2, -0.9F, 0.9F);
   const Real cosine = sqrt(1 - square(sine));
   const Real base = pair.length * arc_per_chord(square(sine));
-  const HelixOf<Real> helix{near, cosine * pair.chord_x - sine * pair.chord_y, cosine * pair.chord_y + sine * pair.chord_x,
-                            pair.rise / base, curvature.value};
+  const HelixOf<Real> helix{near, cosine * pair.chord_x - sine * pair.chord_y,
+                            cosine * pair.chord_y + sine * pair.chord_x, pair.rise / base, curvature.value};
   const float max_chi2 = search.options.max_chi2;
-  Real kink = search.kink_variance(near_layer, near_is_disc, helix.cot_theta, curvature, triplet(&Triplet::curvature_at_1_gev));
+  Real kink =
+      search.kink_variance(near_layer, near_is_disc, helix.cot_theta, curvature, triplet(&Triplet::curvature_at_1_gev));
   NavigatorOf<Real> navigator;
   for_lanes(wanted, [&](int lane) {
-    insert(navigator, lane, Navigator(geometry, lane_of(near_index, lane), extract(near, lane), lane_of(pair.rise, lane) > 0, outwards));
+    insert(navigator, lane,
+           Navigator(geometry, lane_of(near_index, lane), extract(near, lane), lane_of(pair.rise, lane) > 0, outwards));
   });
 
   Real score = -unreachable;
@@ -146,28 +154,30 @@ LORENTZ_INLINE Real fourth_hit_score(const SeedSearch& search, const RowOf<Tripl
     if (!any(wanted)) continue;
     const auto layer = row_of(geometry.layers, max(crossing.layer, 0));
     const Mask is_disc = crossing.layer >= geometry.cylinders;
-    const Prediction<Real> expected(near_layer, near_is_disc, layer, is_disc, base, fabs(crossing.path), helix.cot_theta, kink);
+    const Prediction<Real> expected(near_layer, near_is_disc, layer, is_disc, base, fabs(crossing.path),
+                                    helix.cot_theta, kink);
     const Real variance_aside = expected.noise + curvature.variance * square(expected.sag);
-    const Target<Real> target{helix.after(crossing.path), crossing.path, 1 / variance_aside, 1 / expected.variance_z};
+    const Target<Real> target{helix.after(crossing.path), 1 / crossing.path, helix.curvature * crossing.path,
+                              1 / variance_aside, 1 / expected.variance_z};
     const WindowOf<Real> window =
         window_on(layer, is_disc, target.there, sqrt(max_chi2 * variance_aside), sqrt(max_chi2 * expected.variance_z));
     WindowHits nearby[lane_count];
-    for_lanes(wanted, [&](int lane) {
-      nearby[lane] = {search.hits.bin_start.data(), geometry.layers[lane_of(crossing.layer, lane)], extract(window, lane)};
-    });
+    open_windows(geometry, search.hits, crossing.layer, window, wanted, nearby);
     Real chi2 = max_chi2;
     for_lanes(wanted, [&](int lane) {
       const Target<float> own = extract(target, lane);
       float least = max_chi2;
       nearby[lane].for_each([&](int hit) {
-        // A used hit's NaN fails the comparison.
-        least = min(own.chi2(points[hit].position) + 0 * search.nodes.radius[hit], least);
+        const float misfit = own.chi2(points[hit].position);
+        if (misfit < least && search.nodes.is_used[hit] == 0) least = misfit;
       });
       set_lane(chi2, lane, least);
     });
     const Mask found = chi2 < max_chi2;
     const Real determinant = variance_aside * expected.variance_z / (1 + square(helix.cot_theta));
-    score = choose(found, hit_score(chi2, determinant, transverse(target.there.position), occupancy(geometry, search.hits)), score);
+    score =
+        choose(found, hit_score(chi2, determinant, transverse(target.there.position), occupancy(geometry, search.hits)),
+               score);
     missed += choose<Int>(crossing.inside, 1, 0);
     wanted = wanted && !found && missed <= search.options.skipped_layers;
     kink *= 1.3F;  // for the layer just crossed

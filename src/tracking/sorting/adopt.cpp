@@ -32,7 +32,8 @@ List<Candidate> enqueue(const ExecutionSpace& space, const Hits& hits, const Lis
                         Workspace& workspace) {
   const Renumbering index{hits.index_of_input,
                           workspace.fault("candidate", "has too many hits, or names one that the event does not have")};
-  const auto adopted = workspace.array<Candidate>(space, "lorentz::tracking::adopted_candidates", candidates.capacity());
+  const auto adopted =
+      workspace.array<Candidate>(space, "lorentz::tracking::adopted_candidates", candidates.capacity());
   lorentz::detail::for_each(
       space, "lorentz::tracking::adopt_candidates", candidates.extent, KOKKOS_LAMBDA(int i) {
         Candidate& candidate = adopted(i) = candidates[i];
@@ -44,7 +45,8 @@ List<Candidate> enqueue(const ExecutionSpace& space, const Hits& hits, const Lis
 
 }  // namespace
 
-List<Seed> adopt_seeds(const ExecutionSpace& space, const Hits& hits, const List<const Seed>& seeds, Workspace& workspace) {
+List<Seed> adopt_seeds(const ExecutionSpace& space, const Hits& hits, const List<const Seed>& seeds,
+                       Workspace& workspace) {
   return workspace.complete(space, [&] { return enqueue(space, hits, seeds, workspace); });
 }
 

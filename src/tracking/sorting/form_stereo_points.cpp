@@ -1,7 +1,7 @@
 #include "lorentz/core/error.hpp"
 #include "lorentz/tracking/stages.hpp"
 
-#include "core/parallel.hpp"
+#include "core/allot.hpp"
 #include "tracking/hits_check.hpp"
 #include "tracking/kalman/hit.hpp"
 #include "tracking/navigation/window.hpp"
@@ -17,8 +17,8 @@ constexpr float min_stereo_angle = 2e-3F;
 
 /// Calls found(point) for each strip that crosses this one, on the module behind its own.
 template <class Found>
-LORENTZ_INLINE void cross_strips(const GeometryView& geometry, const Hits& hits, const StereoOptions& options, int index,
-                                 const Found& found) {
+LORENTZ_INLINE void cross_strips(const GeometryView& geometry, const Hits& hits, const StereoOptions& options,
+                                 int index, const Found& found) {
   const Spacepoint* points = hits.points.items.data();
   const HitOf<float> front = hit_of(geometry, points, index);
   if (front.reach == 0) return;
@@ -28,7 +28,8 @@ LORENTZ_INLINE void cross_strips(const GeometryView& geometry, const Hits& hits,
   const Vec3 normal = cross(front.axis_u, front.axis_v);
   const float incidence = dot(ray, normal);
   // The largest angle across the beam between a track and the ray.
-  const float bend = min(curvature_per_tesla * fabs(geometry.field.at(front.position).z) * transverse(ray) / (2 * options.min_pt), 0.9F);
+  const float bend = min(
+      curvature_per_tesla * fabs(geometry.field.at(front.position).z) * transverse(ray) / (2 * options.min_pt), 0.9F);
   const float slack = 4 * max_offset * front.reach + options.max_gap;
   const Window window{fast_atan2(front.position.y, front.position.x), slack / transverse(front.position),
                       layer.along(front.position) - slack, layer.along(front.position) + slack};
@@ -57,14 +58,15 @@ LORENTZ_INLINE void cross_strips(const GeometryView& geometry, const Hits& hits,
 List<StereoPoint> enqueue(const ExecutionSpace& space, const GeometryView& geometry, const Hits& hits,
                           const StereoOptions& options, Workspace& workspace) {
   const auto counts = workspace.array<int>(space, "lorentz::tracking::stereo_counts", hits.points.capacity());
-  const auto points = workspace.list<StereoPoint>(space, "lorentz::tracking::stereo_points", hits.points.capacity() / 4);
+  const auto points =
+      workspace.list<StereoPoint>(space, "lorentz::tracking::stereo_points", hits.points.capacity() / 4);
   for_each<UnevenPolicy>(
       space, "lorentz::tracking::count_stereo_points", hits.points.extent, KOKKOS_LAMBDA(int i) {
         counts(i) = 0;
         cross_strips(geometry, hits, options, i, [&](const StereoPoint&) { ++counts(i); });
       });
   allot(
-      space, "lorentz::tracking::form_stereo_points", hits.points.extent, points.extent,
+      space, "lorentz::tracking::form_stereo_points", hits.points.extent, points.extent, workspace,
       KOKKOS_LAMBDA(int i) { return counts(i); },
       KOKKOS_LAMBDA(int i, int place) {
         const int end = place + counts(i);

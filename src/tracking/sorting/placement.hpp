@@ -31,17 +31,23 @@ LORENTZ_INLINE bool is_usable(const Measurement& m, const Sensor& sensor) {
 LORENTZ_INLINE Spacepoint spacepoint_of(const GeometryView& geometry, const Measurement& m) {
   const Sensor& sensor = geometry.sensors[m.module];
   const Vec3 position = sensor.to_global(m.u, m.v);
-  return {position,     transverse(position - geometry.beam), m.variance_u * square(1 + sensor.fan * m.v), m.variance_v, m.module,
+  return {position,
+          transverse(position - geometry.beam),
+          m.variance_u * square(1 + sensor.fan * m.v),
+          m.variance_v,
+          m.module,
           sensor.layer};
 }
 
 LORENTZ_INLINE int bin_of(const GeometryView& geometry, const Spacepoint& point) {
   const Layer& layer = geometry.layers[point.layer];
-  return layer.bin(Layer::column(fast_atan2(point.position.y, point.position.x)), layer.row(layer.along(point.position)));
+  return layer.bin(Layer::column(fast_atan2(point.position.y, point.position.x)),
+                   layer.row(layer.along(point.position)));
 }
 
 /// Whether a hit's index is in its bin or, for rounding's sake, in that of a point a hair's breadth from it.
-LORENTZ_INLINE bool is_in_its_bin(const GeometryView& geometry, const int* bin_start, const Spacepoint& point, int index) {
+LORENTZ_INLINE bool is_in_its_bin(const GeometryView& geometry, const int* bin_start, const Spacepoint& point,
+                                  int index) {
   constexpr float hair = 2e-3F;
   const Layer& layer = geometry.layers[point.layer];
   const float phi = fast_atan2(point.position.y, point.position.x);

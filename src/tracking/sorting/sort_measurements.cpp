@@ -32,7 +32,7 @@ SortedMeasurements enqueue(const ExecutionSpace& space, const GeometryView& geom
   const Fault unusable = workspace.fault("measurement", "is outside its module, or has no finite, positive variance");
 
   counting_sort(
-      space, "lorentz::tracking::bin_measurements", input.extent, bins, KOKKOS_LAMBDA(int i) {
+      space, "lorentz::tracking::bin_measurements", input.extent, bins, workspace, KOKKOS_LAMBDA(int i) {
         const int module = input[i].module;
         const bool known = module >= 0 && module < geometry.sensor_count;
         const Measurement m = known ? as_read(input[i], geometry.sensors[module]) : input[i];
