@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Times the tracking chain on simulated events from ten tracks to pile-up 1000, from cells and from hits.
+# Times the tracking chain on simulated events from ten tracks to pile-up 2000, from cells and from hits.
 #   benchmarks/tracking.sh PATH_TO_LORENTZ
 set -euo pipefail
 lorentz=$1
 
 printf '%-6s %7s %10s %8s %10s %13s %8s\n' from pile-up input tracks "ms alone" "ms in flight" MB
-for row in "cells 1 --particles 20" "cells 20" "cells 200" "hits 200" "cells 500 --simulated 2" "cells 1000 --simulated 2"; do
+for row in "cells 1 --particles 20" "cells 20" "cells 100" "cells 200" "hits 200" "cells 500 --simulated 2" \
+  "cells 1000 --simulated 2 --streams 8" "cells 2000 --simulated 1 --streams 2"; do
   read -r from pileup options <<<"$row"
   # shellcheck disable=SC2086 # the options are separate words
   "$lorentz" bench track --from "$from" --pileup "$pileup" $options --seconds 1 --json | tr -d '"' |

@@ -21,6 +21,7 @@ SENSORS = {
     **dict.fromkeys((12, 13, 14), (0.08, 1.2, 0.25)),
     **dict.fromkeys((16, 17, 18), (0.12, 10.8, 0.35)),
 }
+NOISE = {"type": "Gauss", "mean": 0, "stddev": 0.01}  # of a cell's charge, in mm of path
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def segmentation(detector_file: Path) -> str:
                 for half, pitch, name in zip(halves, pitches, ("binX", "binY"), strict=True)
             ]
             geometric = {"indices": [0, 1], "segmentation": {"binningdata": axes}, "thickness": thickness}
-            geometric |= {"digital": False, "threshold": 0}
+            geometric |= {"digital": False, "threshold": 0, "charge-smearing": NOISE}
             place = {key: int(row[column]) for key, column in (("volume", "volume_id"), ("layer", "layer_id"))}
             entries.append(place | {"sensitive": int(row["module_id"]), "value": {"geometric": geometric}})
     return hierarchy_map(entries)

@@ -22,7 +22,7 @@ def print_row(*cells: str) -> None:
 def run_lorentz(program: Path, folder: Path, digitization: str, events: Path, out: Path) -> None:
     """With default options: it is told of the detector and the field, and nothing else."""
     files = {"detector": "detectors.csv", "material": "material.json", "digitization": f"{digitization}.json"}
-    command = [program, "track", events, *(f"--{option}={folder / name}" for option, name in files.items())]
+    command = [str(program), "track", str(events), *(f"--{option}={folder / name}" for option, name in files.items())]
     start = "cells" if digitization == "cells" else "hits"
     subprocess.run([*command, f"--field={TESLA}", f"--from={start}", f"--out={out}"], check=True, capture_output=True)
 

@@ -25,7 +25,13 @@ def true_perigee(particle: Row) -> tuple[float, ...]:
     px, py, pz, vx, vy, vz = (float(particle[key]) for key in ("px", "py", "pz", "vx", "vy", "vz"))
     pt, phi = math.hypot(px, py), math.atan2(py, px)
     z0 = vz - (vx * math.cos(phi) + vy * math.sin(phi)) * pz / pt
-    return vy * math.cos(phi) - vx * math.sin(phi), z0, phi, math.atan2(pt, pz), float(particle["q"]) / math.hypot(pt, pz)
+    return (
+        vy * math.cos(phi) - vx * math.sin(phi),
+        z0,
+        phi,
+        math.atan2(pt, pz),
+        float(particle["q"]) / math.hypot(pt, pz),
+    )
 
 
 def is_wanted(particle: Row, hits: int) -> bool:

@@ -26,7 +26,7 @@ class Index {
   /// -1 if there is none.
   int find(const Key& key) {
     const auto is_at = [&](std::size_t i) { return i < entries_.size() && entries_[i].first == key; };
-    last_ += is_at(last_) ? 0 : 1;
+    if (!is_at(last_)) ++last_;
     if (!is_at(last_)) last_ = std::ranges::lower_bound(entries_, key, {}, &Entry::first) - entries_.begin();
     return is_at(last_) ? entries_[last_].second : -1;
   }

@@ -98,7 +98,7 @@ struct NavigatorOf {
       const MaskOf<R> found = more && depth > -slack;
       crossing = choose(found, CrossingOf<R>{index, path, depth > slack}, crossing);
       more = more && !found;
-      if (any(more && !is_disc)) to_cylinder = distance_to_cylinder();
+      if (any(more && !is_disc)) to_cylinder = choose(more && !is_disc, distance_to_cylinder(), to_cylinder);
     }
     return crossing;
   }

@@ -4,8 +4,7 @@ namespace lorentz::tracking::detail {
 
 Queue<Triplet> find_triplets(const ExecutionSpace& space, const SeedSearch& search, int slice, int slices,
                              Workspace& workspace) {
-  // Threads that share one middle hit are done sooner, and do more work between them.
-  const int threads = runs_on_host ? 1 : workspace.sharers() == 0 ? 8 : 2;
+  constexpr int threads = EdgeSearch::threads;
   const int capacity = search.hits.points.capacity();
   const Queue<Triplet> triplets(space, workspace, "lorentz::tracking::triplets", "lorentz::tracking::triplet_counts",
                                 3 * capacity);
@@ -17,8 +16,8 @@ Queue<Triplet> find_triplets(const ExecutionSpace& space, const SeedSearch& sear
       space, "lorentz::tracking::find_edges", {threads * (capacity / slices + 1)}, KOKKOS_LAMBDA(int i) {
         const int index = i / threads * slices + slice;
         if (index >= search.nodes.extent.size() || search.nodes.sites[index].first_neighbour < 0) return;
-        const MiddleHit middle(search, index);
-        middle.find_edges(i % threads, threads, [&](const OuterEdges& edges) {
+        const EdgeSearch middle(search, index);
+        middle.find_edges(i % threads, [&](const OuterEdges& edges) {
           if (!runs_on_host) return waiting.push(i, edges);
           middle.link(edges, [&](const Triplet& triplet) { triplets.push(i, triplet); });
         });
@@ -28,7 +27,7 @@ Queue<Triplet> find_triplets(const ExecutionSpace& space, const SeedSearch& sear
       space, "lorentz::tracking::link_edges", waiting.places(), KOKKOS_LAMBDA(int i) {
         if (!waiting.holds(i)) return;
         const OuterEdges edges = waiting[i];
-        MiddleHit(search, edges.middle).link(edges, [&](const Triplet& triplet) { triplets.push(i, triplet); });
+        EdgeSearch(search, edges.middle).link(edges, [&](const Triplet& triplet) { triplets.push(i, triplet); });
       });
   return triplets;
 }
