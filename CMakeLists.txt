@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Lorentz VERSION 0.1.0 DESCRIPTION "Charged-particle tracking and particle-mesh Ewald on Kokkos" LANGUAGES CXX)
+project(Lorentz VERSION 0.2.0 DESCRIPTION "Charged-particle tracking and particle-mesh Ewald on Kokkos" LANGUAGES CXX)
 
 option(LORENTZ_BUILD_PROGRAM "Build the lorentz program" ${PROJECT_IS_TOP_LEVEL})
 option(LORENTZ_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})

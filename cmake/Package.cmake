@@ -2,7 +2,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Lorentz)
 configure_package_config_file(cmake/LorentzConfig.cmake.in LorentzConfig.cmake INSTALL_DESTINATION ${package_folder})
-write_basic_package_version_file(LorentzConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(LorentzConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 
 install(DIRECTORY include/lorentz TYPE INCLUDE)
 install(EXPORT LorentzTargets NAMESPACE Lorentz:: DESTINATION ${package_folder})

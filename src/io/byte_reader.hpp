@@ -14,7 +14,7 @@ class ByteReader {
 
   std::string_view take_bytes(std::size_t count, std::size_t size) {
     require(count <= rest_.size() / size, "the file is cut off");
-    const std::string_view taken(rest_.data(), count * size);
+    const std::string_view taken = rest_.substr(0, count * size);
     rest_.remove_prefix(taken.size());
     return taken;
   }

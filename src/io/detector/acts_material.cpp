@@ -34,7 +34,7 @@ Profile acts_profile(const Json& material, const std::string& along, float offse
 
 void add_acts_wall(const Json& value, std::vector<Wall>& walls) {
   const Json& transform = value.at("transform");
-  const auto part = [&](const char* key, std::vector<float> otherwise) {
+  const auto part = [&](const char* key, const std::vector<float>& otherwise) {
     return transform.value(key, Json()).is_null() ? otherwise : transform[key].get<std::vector<float>>();
   };
   const std::vector<float> centre = part("translation", {0, 0, 0});

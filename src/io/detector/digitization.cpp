@@ -1,5 +1,4 @@
 #include <map>
-#include <optional>
 
 #include "io/detector/formats.hpp"
 #include "io/json_file.hpp"
@@ -42,17 +41,17 @@ void for_each_entry(const Path& file, const tracking::Layout& layout, const Appl
 }
 
 struct Axis {
-  int bins = 1;
+  int bins = 0;  ///< 0: it is not segmented
   double low = 0, high = 0;
 };
 
 /// What is known of a module along the file's two local coordinates.
 struct Segmentation {
-  std::optional<Axis> axes[2];
+  Axis axes[2];
   double smeared_pitch[2] = {};
   int first_axis = 0;  ///< the one that channel0 counts along
 
-  [[nodiscard]] bool measures(int i) const { return axes[i] ? axes[i]->bins > 1 : smeared_pitch[i] > 0; }
+  [[nodiscard]] bool measures(int i) const { return axes[i].bins > 0 ? axes[i].bins > 1 : smeared_pitch[i] > 0; }
 };
 
 Axis axis_of(const Json& json) {
@@ -82,7 +81,7 @@ Segmentation segmentation_of(const Json& value, bool polar) {
     if (!is(polar ? "R" : "X") && !is(polar ? "Phi" : "Y"))
       throw InputError("bins in " + name + " do not suit its shape");
     const int index = is(polar ? "R" : "X") ? 0 : 1;
-    if (!result.axes[1 - index]) result.first_axis = index;
+    if (result.axes[1 - index].bins == 0) result.first_axis = index;
     result.axes[index] = axis_of(binning);
   }
   require(result.measures(0) || result.measures(1),
@@ -105,7 +104,7 @@ void segment(const Segmentation& segmentation, Module& module, Readout& readout)
   if (!segmentation.measures(readout.swap_locals ? 1 : 0)) exchange_axes(module, readout);
   const int u = readout.swap_locals ? 1 : 0;
   const auto set = [&](int i, double scale, double origin, float& pitch, int& grid, float& middle) {
-    const Axis axis = segmentation.axes[i].value_or(Axis{0});
+    const Axis axis = segmentation.axes[i];
     grid = axis.bins;
     pitch = static_cast<float>(scale * (grid > 0 ? (axis.high - axis.low) / grid : segmentation.smeared_pitch[i]));
     middle = grid > 0 ? static_cast<float>(scale * ((axis.low + axis.high) / 2 - origin)) : 0;

@@ -13,8 +13,8 @@ constexpr float typical_thickness = 0.2F;
 
 /// An annulus's arcs are not round its focus; it is taken as the sector about the focus that holds it.
 void shape_annulus(const Surface& surface, tracking::Module& module, Readout& readout) {
-  const auto [inner, outer, first, last, zero, x, y] = surface.bounds;
-  const auto reach = [x = x, y = y](double arc, double angle) {
+  const auto [inner, outer, first, last, zero, middle_x, middle_y] = surface.bounds;
+  const auto reach = [x = middle_x, y = middle_y](double arc, double angle) {
     const double along = x * std::cos(angle) + y * std::sin(angle);
     return along + std::sqrt(square(along) - square(x) - square(y) + square(arc));
   };

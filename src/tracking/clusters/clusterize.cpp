@@ -129,7 +129,7 @@ void index_cells(const ExecutionSpace& space, const GeometryView& geometry, cons
   const Sensor* sensors = geometry.sensors;
   const int sensor_count = geometry.sensor_count;
   clear(space, table.slots);
-  for_each(
+  for_each<UnevenPolicy>(
       space, "lorentz::tracking::index_cells", {table.cells.extent_int(0)}, KOKKOS_LAMBDA(int i) {
         const Cell cell = table.cells(i);
         table.prefetch_after(i, 0);
@@ -146,7 +146,7 @@ void index_cells(const ExecutionSpace& space, const GeometryView& geometry, cons
 
 void join_neighbours(const ExecutionSpace& space, const CellTable& table, const Forest& forest,
                      const Members& members) {
-  for_each(
+  for_each<UnevenPolicy>(
       space, "lorentz::tracking::join_cells", {table.cells.extent_int(0)}, KOKKOS_LAMBDA(int i) {
         const Cell cell = table.cells(i);
         table.prefetch_after(i, 0);
@@ -196,7 +196,7 @@ Clusters enqueue(const ExecutionSpace& space, const GeometryView& geometry, cons
       space, "lorentz::tracking::count_clusters", all, measurements.extent, workspace,
       KOKKOS_LAMBDA(int i) { return members.first(i) != end_of_list ? 1 : 0; },
       KOKKOS_LAMBDA(int i, int place) { measurements[place].source = i; });
-  for_each(
+  for_each<UnevenPolicy>(
       space, "lorentz::tracking::measure_clusters", measurements.extent, KOKKOS_LAMBDA(int i) {
         measurements[i] =
             measure(cells, members, measurements[i].source, geometry.sensors, geometry.cluster_errors, options);

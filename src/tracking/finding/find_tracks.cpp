@@ -42,7 +42,7 @@ void drop_duplicates(const ExecutionSpace& space, const Joined& all, int hit_cou
             static_cast<std::uint64_t>(sort_key(candidate->score)) << 32 | ~static_cast<unsigned>(i / hit_lanes);
         check.for_each_hit(*candidate, i, hit_count, [&](int hit) { Kokkos::atomic_max(&claim(hit), bid); });
       });
-  for_each(
+  for_each<UnevenPolicy>(
       space, "lorentz::tracking::drop_duplicate_tracks", {all.capacity()}, KOKKOS_LAMBDA(int i) {
         const Candidate* candidate = all.at(i);
         keep(i) = 0;

@@ -63,7 +63,7 @@ SeedSearch prepare_search(const ExecutionSpace& space, const GeometryView& geome
         if (count > 0) nodes.hit[node] = i;
         if (i == hits.points.size()) nodes.extent.resize(node);
       });
-  for_each(
+  for_each<UnevenPolicy>(
       space, "lorentz::tracking::make_nodes", {max(capacity + lane_count, geometry.bins + 1)}, KOKKOS_LAMBDA(int i) {
         if (i <= geometry.bins) nodes.bin_start[i] = nodes_before(hits.bin_start(i));
         if (i < capacity) keys(i) = keys(capacity + i) = 0;
