@@ -129,7 +129,7 @@ void index_cells(const ExecutionSpace& space, const GeometryView& geometry, cons
   const Sensor* sensors = geometry.sensors;
   const int sensor_count = geometry.sensor_count;
   clear(space, table.slots);
-  for_each<UnevenPolicy>(
+  for_each(
       space, "lorentz::tracking::index_cells", {table.cells.extent_int(0)}, KOKKOS_LAMBDA(int i) {
         const Cell cell = table.cells(i);
         table.prefetch_after(i, 0);
@@ -146,7 +146,7 @@ void index_cells(const ExecutionSpace& space, const GeometryView& geometry, cons
 
 void join_neighbours(const ExecutionSpace& space, const CellTable& table, const Forest& forest,
                      const Members& members) {
-  for_each<UnevenPolicy>(
+  for_each(
       space, "lorentz::tracking::join_cells", {table.cells.extent_int(0)}, KOKKOS_LAMBDA(int i) {
         const Cell cell = table.cells(i);
         table.prefetch_after(i, 0);
