@@ -56,7 +56,7 @@ List<Seed> adopt_seeds(const ExecutionSpace& space, const Hits& hits, const List
 List<Candidate> adopt_candidates(const ExecutionSpace& space, const Hits& hits, const List<const Candidate>& candidates,
                                  Workspace& workspace);
 
-/// Finds triplets that a fourth hit confirms, about one for each particle. No hit of a `known` track is part of one.
+/// Finds about one triplet for each particle, by the options' seeder. No hit of a `known` track is part of one.
 List<Seed> find_seeds(const ExecutionSpace& space, const Detector& detector, const Hits& hits, Workspace& workspace,
                       const SeedOptions& options = {}, const List<const Candidate>& known = {});
 
