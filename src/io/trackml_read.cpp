@@ -6,6 +6,7 @@
 #include "lorentz/core/error.hpp"
 #include "lorentz/io/trackml.hpp"
 
+#include "io/detector/formats.hpp"
 #include "io/event_files.hpp"
 
 namespace lorentz::io {
@@ -35,10 +36,7 @@ HitsFile read_hits_file(const Path& prefix, const tracking::Layout& layout, bool
     require_room(table, result.hits.size());
     const tracking::ModuleName name{id(1), id(2), id(3)};
     Hit hit{table.integer(0), modules.find(name), {}};
-    if (hit.module < 0) {
-      table.fail(fmt::format("unknown module: the detector has no volume {}, layer {}, module {}", name.volume,
-                             name.layer, name.module));
-    }
+    if (hit.module < 0) table.fail("unknown module: the detector has no " + describe(name));
     // Even where it is not used, a position that is no number shows a damaged file.
     if (table.has(4) && table.has(5) && table.has(6)) hit.position = {table.real(4), table.real(5), table.real(6)};
     if (positions) require_on_module(table, layout.modules[hit.module], hit.position);
