@@ -119,13 +119,23 @@ LORENTZ_INLINE float occupancy(const GeometryView& geometry, const Hits& hits) {
   return max(static_cast<float>(hits.points.size()) / geometry.eta_coverage, least);
 }
 
-/// The log-likelihood that a hit is the track's and not there by chance. `determinant` is that of the residual's
-/// covariance in the plane across the track, where unrelated hits have a density of occupancy / (2 pi r²).
+/// The log-likelihood that a hit with no residual is the track's and not there by chance. `determinant` is that of the
+/// residual's covariance in the plane across the track, where unrelated hits have a density of occupancy / (2 pi r²).
+template <class R>
+LORENTZ_INLINE R perfect_hit_score(R determinant, R radius, float occupancy) {
+  return 0.5F * fast_log(square(square(radius)) / (square(occupancy) * determinant));
+}
+
+/// What a residual takes off it. Scattering, slow heavy particles and merged clusters give a longer tail than a
+/// Gaussian's.
+template <class R>
+LORENTZ_INLINE R misfit_of(R chi2) {
+  return min(0.5F * chi2, 1.8F + 0.2F * chi2);
+}
+
 template <class R>
 LORENTZ_INLINE R hit_score(R chi2, R determinant, R radius, float occupancy) {
-  // Scattering, slow heavy particles and merged clusters give residuals a longer tail than a Gaussian's.
-  const R misfit = min(0.5F * chi2, 1.8F + 0.2F * chi2);
-  return 0.5F * fast_log(square(square(radius)) / (square(occupancy) * determinant)) - misfit;
+  return perfect_hit_score(determinant, radius, occupancy) - misfit_of(chi2);
 }
 
 }  // namespace lorentz::tracking::detail

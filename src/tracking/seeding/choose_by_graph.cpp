@@ -144,7 +144,7 @@ void choose_by_graph(const ExecutionSpace& space, const SeedSearch& search, cons
         });
         if (!any(alone)) return;
         // Where layers may be skipped, a link that nothing follows can still go on to a layer too coarse for nodes.
-        const Real fourth = fourth_hit_score(search, row, curvature, alone);
+        const Real fourth = fourth_hit_score(search, row, curvature, -unreachable, alone);
         for_lanes(alone, [&](int lane) {
           const Triplet& triplet = triplets[first + lane];
           offer(first + lane, {3,

@@ -14,7 +14,14 @@ void choose_confirmed(const ExecutionSpace& space, const SeedSearch& search, con
         KOKKOS_LAMBDA(int first, const RowOf<Triplet>& triplets, Mask held) {
           const FittedTriplet fit = fit_triplet(search, triplets, held);
           if (!any(fit.good)) return;
-          const Real score = fit.score + fourth_hit_score(search, triplets, fit.curvature, fit.good);
+          // The best so far spares work, but has no say in which triplet wins.
+          Real to_beat = search.options.min_score;
+          for_lanes(fit.good, [&](int lane) {
+            const TripletKey rival{peek(&best(queue[first + lane].middle))};
+            set_lane(to_beat, lane, max(lane_of(to_beat, lane), rival.least_rival()));
+          });
+          const Real score =
+              fit.score + fourth_hit_score(search, triplets, fit.curvature, to_beat - fit.score, fit.good);
           for_lanes(fit.good && score > search.options.min_score, [&](int lane) {
             const Triplet& triplet = queue[first + lane];
             Kokkos::atomic_max(&best(triplet.middle),

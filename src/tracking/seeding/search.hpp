@@ -41,6 +41,8 @@ struct TripletKey {
     const auto rank = static_cast<std::uint64_t>(clamp(score * 512 + 16384, 1.0F, 65535.0F));
     return {rank << 48 | static_cast<std::uint64_t>(inner) << 24 | static_cast<std::uint64_t>(outer)};
   }
+  /// A lower score cannot displace it.
+  [[nodiscard]] LORENTZ_INLINE float least_rival() const { return (static_cast<float>(bits >> 48) - 16385) / 512; }
   [[nodiscard]] LORENTZ_INLINE int inner() const { return static_cast<int>(bits >> 24) & max_event_size; }
   [[nodiscard]] LORENTZ_INLINE int outer() const { return static_cast<int>(bits & max_event_size); }
 };

@@ -122,9 +122,10 @@ struct Target {
 };
 
 /// The score of the best free hit that continues a triplet outwards; very low if there is none. It goes on to a further
-/// layer only if one has no such hit, and the options allow.
+/// layer only if one has no such hit, and the options allow. No hit scores more than a perfect one on an earlier layer
+/// would, so the search can stop as soon as that falls short of what is `needed`.
 LORENTZ_INLINE Real fourth_hit_score(const SeedSearch& search, const RowOf<Triplet>& triplet, Curvature<Real> curvature,
-                                     Mask wanted) {
+                                     Real needed, Mask wanted) {
   const GeometryView& geometry = search.geometry;
   const Spacepoint* points = search.hits.points.items.data();
   const auto outer = row_of(points, triplet(&Triplet::outer));
@@ -148,6 +149,7 @@ LORENTZ_INLINE Real fourth_hit_score(const SeedSearch& search, const RowOf<Tripl
   });
 
   Real score = -unreachable;
+  Real ceiling = unreachable;
   for (Int missed = 0; any(wanted);) {
     const CrossingOf<Real> crossing = navigator.next(geometry, helix, wanted);
     wanted = crossing.layer >= 0;
@@ -159,6 +161,12 @@ LORENTZ_INLINE Real fourth_hit_score(const SeedSearch& search, const RowOf<Tripl
     const Real variance_aside = expected.noise + curvature.variance * square(expected.sag);
     const Target<Real> target{helix.after(crossing.path), 1 / crossing.path, helix.curvature * crossing.path,
                               1 / variance_aside, 1 / expected.variance_z};
+    const Real determinant = variance_aside * expected.variance_z / (1 + square(helix.cot_theta));
+    const Real perfect =
+        perfect_hit_score(determinant, transverse(target.there.position), occupancy(geometry, search.hits));
+    ceiling = min(ceiling, perfect);
+    wanted = wanted && ceiling >= needed;
+    if (!any(wanted)) continue;
     const WindowOf<Real> window =
         window_on(layer, is_disc, target.there, sqrt(max_chi2 * variance_aside), sqrt(max_chi2 * expected.variance_z));
     WindowHits nearby[lane_count];
@@ -174,10 +182,7 @@ LORENTZ_INLINE Real fourth_hit_score(const SeedSearch& search, const RowOf<Tripl
       set_lane(chi2, lane, least);
     });
     const Mask found = chi2 < max_chi2;
-    const Real determinant = variance_aside * expected.variance_z / (1 + square(helix.cot_theta));
-    score =
-        choose(found, hit_score(chi2, determinant, transverse(target.there.position), occupancy(geometry, search.hits)),
-               score);
+    score = choose(found, min(perfect - misfit_of(chi2), ceiling), score);
     missed += choose<Int>(crossing.inside, 1, 0);
     wanted = wanted && !found && missed <= search.options.skipped_layers;
     kink *= 1.3F;  // for the layer just crossed
