@@ -6,11 +6,13 @@
 
 #include "io/output_file.hpp"
 #include "io/structure_formats.hpp"
+#include "io/table_reader.hpp"
 #include "io/words.hpp"
 
 namespace lorentz::io {
 namespace {
 
+using detail::TableReader;
 using detail::TextFile;
 using Words = std::vector<std::string_view>;
 using Header = std::map<std::string, std::string>;
@@ -70,44 +72,43 @@ ewald::Cell parse_cell(const TextFile& text, const Header& header) {
   return cell;
 }
 
-/// Where the properties that matter begin in an atom's line; -1 if absent.
-struct Columns {
-  int species = -1, position = -1, molecule = -1, width = 0;
-  std::vector<int> charges;
+/// The columns that matter, by their numbers in a TableReader. There may be several charges.
+enum AtomColumn : std::uint8_t { position_column = 0, species_column = 3, molecule_column, charge_column };
+
+struct Properties {
+  std::vector<TableReader::Column> columns = {
+      {"the position"}, {"the position"}, {"the position"}, {"species"}, {"mol"}};
+  int width = 0;
 };
 
-Columns parse_columns(const TextFile& text, const Header& header) {
+Properties parse_properties(const TextFile& text, const Header& header) {
+  constexpr int max_width = TextFile::max_line_bytes / 2;
   const Words parts = value_of(text, header, "properties", ":\"'");
-  Columns columns;
+  Properties properties;
+  auto& [columns, width] = properties;
   for (std::size_t i = 0; i < parts.size(); i += 3) {
     int count = 0;
-    if (i + 2 >= parts.size() || !detail::parse(parts[i + 2], count) || count < 1 || count > 10000)
+    if (i + 2 >= parts.size() || !detail::parse(parts[i + 2], count) || count < 1)
       text.fail("Properties must be a list of name:type:count");
+    if (count > max_width - width) text.fail("Properties has more columns than a line can hold");
     const auto is = [&](int size, std::initializer_list<std::string_view> names) {
       return count == size && std::ranges::count(names, parts[i]) > 0;
     };
-    if (is(1, {"species"})) columns.species = columns.width;
-    if (is(3, {"pos", "positions"})) columns.position = columns.width;
-    if (is(1, {"charge", "charges", "initial_charges", "q"})) columns.charges.push_back(columns.width);
-    if (is(1, {"mol", "molecule", "mol_id", "mol-id"})) columns.molecule = columns.width;
-    columns.width += count;
+    for (int axis = 0; axis < 3 && is(3, {"pos", "positions"}); ++axis)
+      columns[position_column + axis].place = width + axis;
+    if (is(1, {"species"})) columns[species_column].place = width;
+    if (is(1, {"mol", "molecule", "mol_id", "mol-id"})) columns[molecule_column].place = width;
+    if (is(1, {"charge", "charges", "initial_charges", "q"})) columns.push_back({"the charge", width});
+    width += count;
   }
-  if (columns.position < 0) text.fail("Properties has no pos:R:3");
-  if (columns.charges.empty()) text.fail("Properties has no charge, charges or initial_charges");
-  return columns;
-}
-
-/// Passes over comments too.
-bool next_atom(TextFile& text, Words& words) {
-  while (text.next_words(words)) {
-    if (!words[0].starts_with('#')) return true;
-  }
-  return false;
+  if (columns[position_column].place < 0) text.fail("Properties has no pos:R:3");
+  if (columns.size() == charge_column) text.fail("Properties has no charge, charges or initial_charges");
+  return properties;
 }
 
 }  // namespace
 
-ewald::System detail::read_extended_xyz(TextFile& text) {
+ewald::System detail::read_extended_xyz(TextFile text) {
   constexpr int max_title_lines = 100;
   Words words;
   double stated = -1;
@@ -120,29 +121,22 @@ ewald::System detail::read_extended_xyz(TextFile& text) {
   if (!text.next_words(words)) text.fail("the file is cut off");
   const Header header = parse_header(text.row());
   ewald::System system{parse_cell(text, header)};
-  const Columns columns = parse_columns(text, header);
+  const auto [columns, width] = parse_properties(text, header);
 
+  TableReader table(std::move(text), width, columns);
   while (std::ssize(system.charges) < count) {
-    if (!next_atom(text, words))
-      text.fail(fmt::format("the file is cut off after {} of {} atoms", system.charges.size(), count));
-    if (std::ssize(words) != columns.width)
-      text.fail(fmt::format("the line has {} fields where Properties has {}", words.size(), columns.width));
-    const auto coordinate = [&](int axis) { return text.number("the position", words[columns.position + axis]); };
-    system.positions.push_back({coordinate(0), coordinate(1), coordinate(2)});
-    system.charges.push_back(text.number("the charge", words[columns.charges[0]]));
-    for (std::size_t k = 1; k < columns.charges.size(); ++k) {
-      if (text.number("the charge", words[columns.charges[k]]) != system.charges.back())
-        text.fail("the charge columns differ: keep the one that is meant");
+    if (!table.next())
+      table.fail(fmt::format("the file is cut off after {} of {} atoms", system.charges.size(), count));
+    system.positions.push_back(table.vector(position_column));
+    system.charges.push_back(table.number(charge_column));
+    for (int other = charge_column + 1; other < std::ssize(columns); ++other) {
+      if (table.number(other) != system.charges.back())
+        table.fail("the charge columns differ: keep the one that is meant");
     }
-    if (columns.species >= 0) system.species.emplace_back(words[columns.species]);
-    if (columns.molecule < 0) continue;
-    const double molecule = text.number("mol", words[columns.molecule]);
-    if (std::fabs(molecule) > 2e9 || molecule != std::trunc(molecule))
-      text.fail("mol", words[columns.molecule], "is not a whole number");
-    system.molecules.push_back(static_cast<int>(molecule));
+    if (table.has(species_column)) system.species.emplace_back(table.text(species_column));
+    if (table.has(molecule_column)) system.molecules.push_back(table.integer(molecule_column, INT32_MIN, INT32_MAX));
   }
-  if (next_atom(text, words))
-    text.fail(fmt::format("the file goes on after its {} atoms: it must hold one frame", count));
+  table.require_end(fmt::format("the file goes on after its {} atoms: it must hold one frame", count));
   return system;
 }
 

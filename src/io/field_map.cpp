@@ -71,38 +71,36 @@ struct Rows {
   [[nodiscard]] float at(std::size_t row, std::size_t column) const { return numbers[row * width + column]; }
 };
 
-Rows read_columns(const Path& file, const std::vector<std::string>& names) {
-  Rows rows{names.size(), {}};
-  for (detail::TableReader table(file, names); table.next();) {
-    for (int column = 0; column < std::ssize(names); ++column) rows.numbers.push_back(table.real(column));
+Rows read_columns(detail::TableReader table, std::size_t width) {
+  Rows rows{width, {}};
+  while (table.next()) {
+    for (std::size_t column = 0; column < width; ++column) rows.numbers.push_back(table.real(static_cast<int>(column)));
   }
   return rows;
 }
 
-Rows read_rows(const Path& file, TextFile& text) {
+Rows read_rows(const Path& file, TextFile text) {
   const std::vector<std::string> headers[2] = {{"x", "y", "z", "bx", "by", "bz"}, {"r", "z", "br", "bz"}};
-  Rows rows;
-  std::vector<std::string_view> words;
-  while (text.next_words(words)) {
-    if (rows.width == 0 && detail::is_title(words, words.size() == 4 || words.size() == 6)) {
-      const std::string title = detail::lower_case(text.row().substr(text.row().starts_with('#') ? 1 : 0));
-      detail::split_row(title, words);
-      for (const auto& names : headers) {
-        if (words.size() > 1 && words[0] != "%" &&
-            std::ranges::all_of(names, [&](auto& name) { return std::ranges::count(words, name) > 0; }))
-          return read_columns(file, names);
-      }
-      continue;
+  for (std::vector<std::string_view> words; text.next_words(words);) {
+    const std::size_t width = words.size();
+    if (!detail::is_title(words, width == 4 || width == 6)) {
+      if (width != 4 && width != 6)
+        text.fail(fmt::format("the row has {} numbers: all need x y z Bx By Bz, or r z Br Bz", width));
+      std::vector<detail::TableReader::Column> columns;
+      for (const std::string& name : headers[width == 4 ? 1 : 0])
+        columns.push_back({name, static_cast<int>(columns.size())});
+      text.step_back();
+      return read_columns({std::move(text), width, columns}, width);
     }
-    if (words[0].starts_with('#') || words[0].starts_with('%')) continue;
-    if (rows.width == 0 && (words.size() == 4 || words.size() == 6)) rows.width = words.size();
-    if (words.size() != rows.width)
-      text.fail(fmt::format("the row has {} numbers: all need x y z Bx By Bz, or r z Br Bz", words.size()));
-    for (const std::string_view word : words)
-      rows.numbers.push_back(static_cast<float>(text.number("the value", word)));
+    const std::string title = detail::lower_case(text.row().substr(text.row().starts_with('#') ? 1 : 0));
+    detail::split_row(title, words);
+    for (const auto& names : headers) {
+      if (words.size() > 1 && words[0] != "%" &&
+          std::ranges::all_of(names, [&](auto& name) { return std::ranges::count(words, name) > 0; }))
+        return read_columns({file, names}, names.size());
+    }
   }
-  if (rows.width == 0) text.fail("the file has no rows of numbers");
-  return rows;
+  text.fail("the file has no rows of numbers");
 }
 
 FieldMap grid_of(const Rows& rows, FieldUnits units) {
@@ -148,13 +146,16 @@ FieldMap grid_of(const Rows& rows, FieldUnits units) {
 FieldMap read_field_map(const Path& file, FieldUnits units) {
   require(units.mm > 0 && units.tesla != 0, "a field map's units must not be zero, nor its length's negative");
   TextFile text(file);
-  const bool is_covfie = text.whole().starts_with(covfie_magic);
-  const Rows rows = is_covfie ? Rows{} : read_rows(file, text);
-  try {
-    return is_covfie ? read_covfie(text.whole()) : grid_of(rows, units);
-  } catch (const InputError& error) {
-    throw InputError(file.string() + ": " + error.what());
-  }
+  const auto naming_the_file = [&](const auto& make) {
+    try {
+      return make();
+    } catch (const InputError& error) {
+      throw InputError(file.string() + ": " + error.what());
+    }
+  };
+  if (text.whole().starts_with(covfie_magic)) return naming_the_file([&] { return read_covfie(text.whole()); });
+  const Rows rows = read_rows(file, std::move(text));
+  return naming_the_file([&] { return grid_of(rows, units); });
 }
 
 }  // namespace lorentz::io

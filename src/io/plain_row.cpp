@@ -16,19 +16,20 @@ namespace {
 constexpr std::uint64_t each_byte = 0x0101010101010101;
 constexpr int block_size = 32;
 
-/// A bit for each byte of a block that is the separator, or comes before '$': a line's end, a space, a quote or a #.
+/// A bit for each byte of a block that is the separator, or comes before '&': a line's end, a space, a quote, a # or a
+/// %.
 unsigned ends_in(const char* block, char separator) {
   unsigned bits = 0;
 #ifdef __SSE2__
   for (int half = 0; half < block_size; half += 16) {
     const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(block + half));
     const __m128i ends =
-        _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(separator)), _mm_cmplt_epi8(bytes, _mm_set1_epi8('$')));
+        _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(separator)), _mm_cmplt_epi8(bytes, _mm_set1_epi8('&')));
     bits |= static_cast<unsigned>(_mm_movemask_epi8(ends)) << half;
   }
 #else
   for (int i = 0; i < block_size; ++i)
-    bits |= static_cast<unsigned>(block[i] == separator || static_cast<signed char>(block[i]) < '$') << i;
+    bits |= static_cast<unsigned>(block[i] == separator || static_cast<signed char>(block[i]) < '&') << i;
 #endif
   return bits;
 }
@@ -67,7 +68,7 @@ struct Decimal {
 bool TableReader::next_plain_row() {
   // The ends of the fields are found apart from their digits, so that no field waits for the one before.
   const char separator = separator_;
-  const char* block = text_.rest();
+  const char* block = text_.unread().data();
   const char* start = block;
   unsigned ends = ends_in(block, separator);
   const auto next_end = [&] {

@@ -5,9 +5,28 @@
 #include "lorentz/core/error.hpp"
 
 #include "io/structure_formats.hpp"
+#include "io/table_reader.hpp"
 #include "io/words.hpp"
 
 namespace lorentz::io {
+namespace {
+
+/// Returns the number of columns before a pair: 1 for pandas's index, which has no name.
+int skip_titles_of_pairs(detail::TextFile& text) {
+  int first = 0;
+  for (std::vector<std::string_view> words; text.next_line();) {
+    detail::split_row(detail::without_comment(text.row()), words);
+    if (words.size() == 2 && (text.row().starts_with(',') || text.row().starts_with(';'))) {
+      first = 1;
+    } else if (!words.empty() && !detail::is_title(words, std::ssize(words) == first + 2)) {
+      text.step_back();
+      break;
+    }
+  }
+  return first;
+}
+
+}  // namespace
 
 void detail::check_cell(const TextFile& text, const ewald::Cell& cell) {
   try {
@@ -20,32 +39,18 @@ void detail::check_cell(const TextFile& text, const ewald::Cell& cell) {
 ewald::System read_structure(const std::filesystem::path& file) {
   detail::TextFile text(file);
   const std::string name = detail::lower_case(file.filename().string());
-  return name.ends_with(".pqr") || name.ends_with(".pqr.gz") ? detail::read_pqr(text) : detail::read_extended_xyz(text);
+  return name.ends_with(".pqr") || name.ends_with(".pqr.gz") ? detail::read_pqr(text)
+                                                             : detail::read_extended_xyz(std::move(text));
 }
 
 std::vector<ewald::Pair> read_pairs(const std::filesystem::path& file, int atoms) {
   detail::TextFile text(file);
+  const int first = skip_titles_of_pairs(text);
+  detail::TableReader table(std::move(text), first + 2, {{"the index", first}, {"the index", first + 1}});
   std::vector<ewald::Pair> pairs;
-  std::vector<std::string_view> words;
-  std::size_t first = 0;  // 1 after pandas's index, whose column has no name
-  while (text.next_line()) {
-    detail::split_row(text.row().substr(0, text.row().find('#')), words);
-    if (words.empty()) continue;
-    const bool names_an_index = words.size() == 2 && (text.row().starts_with(',') || text.row().starts_with(';'));
-    if (pairs.empty() && (names_an_index || detail::is_title(words, words.size() == first + 2))) {
-      first = names_an_index ? 1 : first;
-      continue;
-    }
-    if (words.size() != first + 2)
-      text.fail(fmt::format("the line has {} fields where a pair has {}", words.size(), first + 2));
-    const auto index = [&](std::string_view word) {
-      const double value = text.number("the index", word);
-      if (value < 0 || value >= atoms || value != std::trunc(value))
-        text.fail("the index", word, fmt::format("is not one of 0 to {}", atoms - 1));
-      return static_cast<int>(value);
-    };
-    pairs.push_back({index(words[first]), index(words[first + 1])});
-    if (pairs.back()[0] == pairs.back()[1]) text.fail("an atom is paired with itself");
+  while (table.next()) {
+    pairs.push_back({table.integer(0, 0, atoms - 1), table.integer(1, 0, atoms - 1)});
+    if (pairs.back()[0] == pairs.back()[1]) table.fail("an atom is paired with itself");
   }
   return pairs;
 }

@@ -6,7 +6,7 @@
 
 namespace lorentz::io::detail {
 
-ewald::System read_extended_xyz(TextFile& text);
+ewald::System read_extended_xyz(TextFile text);
 ewald::System read_pqr(TextFile& text);
 
 /// Fails at the current line if the cell is of no use.

@@ -7,6 +7,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "io/words.hpp"
+
 namespace lorentz::io::detail {
 namespace {
 
@@ -32,8 +34,25 @@ TableReader::TableReader(const std::filesystem::path& file, const std::vector<st
   find_header(required.size());
 }
 
+TableReader::TableReader(TextFile text, std::size_t width, const std::vector<Column>& columns)
+    : text_(std::move(text)), width_(width), separator_(' '), has_header_(false), fields_(width) {
+  for (const auto& [name, place] : columns) {
+    names_.push_back(name);
+    places_.push_back(place);
+  }
+  // A row that has another is left to `split`.
+  for (const char separator : {'\t', ',', ';'}) {
+    if (text_.unread().find(separator) != std::string_view::npos) separator_ = separator;
+  }
+}
+
 void TableReader::split(std::string_view row) {
   fields_.clear();
+  if (!has_header_) {
+    split_row(without_comment(row), words_);
+    for (const std::string_view word : words_) fields_.push_back({word});
+    return;
+  }
   bool quoted = false;
   const char* start = row.data();
   const auto add = [&](const char* end) {
@@ -80,18 +99,22 @@ void TableReader::find_header(std::size_t required) {
                                   : fmt::format("no header names the columns {}", fmt::join(fewest_missing, ", ")));
 }
 
-bool TableReader::next_row() {
+bool TableReader::next_fields() {
   const auto is_empty = [](const Field& field) { return field.text.empty(); };
   while (text_.next_line()) {
     split(text_.row());
-    if (std::ranges::all_of(fields_, is_empty) || fields_.front().text.starts_with('#')) continue;
-    while (fields_.size() > width_ && fields_.back().text.empty()) fields_.pop_back();
-    if (fields_.size() == width_) return true;
-    fail(fmt::format("the row has {} fields where the header has {}{}", fields_.size(), width_,
-                     text_.at_end() && fields_.size() < width_ ? ": the file is cut off" : ""));
+    if (!std::ranges::all_of(fields_, is_empty) && !fields_.front().text.starts_with('#')) return true;
   }
   fields_.resize(width_);
   return false;
+}
+
+bool TableReader::next_row() {
+  if (!next_fields()) return false;
+  while (fields_.size() > width_ && fields_.back().text.empty()) fields_.pop_back();
+  if (fields_.size() == width_) return true;
+  fail(fmt::format("the row has {} fields where {} {}{}", fields_.size(), has_header_ ? "the header has" : "it needs",
+                   width_, text_.at_end() && fields_.size() < width_ ? ": the file is cut off" : ""));
 }
 
 std::int64_t TableReader::parse_integer(int column) const {

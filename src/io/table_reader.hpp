@@ -19,18 +19,30 @@ inline constexpr auto powers_of_ten = [] {
   return powers;
 }();
 
-/// Reads named columns of numbers from a text table, plain or gzipped.
-///
-/// The header is the first line that names all the required columns, in any order and letter case. Its separator
-/// (comma, semicolon, tab or spaces) holds for the file. Empty rows and lines that start with # are passed over.
+/// Reads columns of numbers from a text table, plain or gzipped. Empty rows and lines that start with # are passed
+/// over.
 class TableReader {
  public:
-  /// Columns are numbered as they are listed here, the required ones first.
+  /// The header is the first line that names all the required columns, in any order and letter case. Its separator
+  /// (comma, semicolon, tab or spaces) holds for the file. Columns are numbered as they are listed here.
   TableReader(const std::filesystem::path& file, const std::vector<std::string>& required,
               const std::vector<std::string>& optional = {});
 
+  struct Column {
+    std::string name;
+    int place = -1;  ///< among a row's fields; -1 if absent
+  };
+
+  /// The rest of a text, as rows with no header. Their fields are TextFile's words, and a comment may follow them.
+  TableReader(TextFile text, std::size_t width, const std::vector<Column>& columns);
+
   /// Moves to the next row; false at the end.
   bool next() { return next_plain_row() || next_row(); }
+
+  /// Fails with this cause if there is another row, of any width.
+  void require_end(const std::string& cause) {
+    if (next_fields()) fail(cause);
+  }
 
   [[nodiscard]] bool has(int column) const { return places_[column] >= 0; }
   [[nodiscard]] int line() const { return text_.line(); }
@@ -85,6 +97,7 @@ class TableReader {
   [[noreturn]] void refuse_range(int column, int low, int high) const;
   bool next_plain_row();
   bool next_row();
+  bool next_fields();
   void split(std::string_view row);
   void find_header(std::size_t required);
   [[noreturn]] void fail(int column, const std::string& cause) const;
@@ -94,6 +107,8 @@ class TableReader {
   std::vector<int> places_;  // of each column among a row's fields; -1 if absent
   std::size_t width_ = 0;
   char separator_ = ',';
+  bool has_header_ = true;
+  std::vector<std::string_view> words_;
   std::vector<Field> fields_;
 };
 

@@ -32,7 +32,9 @@ class TextFile {
   [[nodiscard]] std::string_view whole() const { return {text_.data(), text_.size() - padding}; }
 
   /// The text from the next line on. Zero bytes follow its end, more than are read in one go.
-  [[nodiscard]] const char* rest() const { return text_.data() + offset_; }
+  [[nodiscard]] std::string_view unread() const {
+    return {text_.data() + offset_, at_end() ? 0 : whole().size() - offset_};
+  }
 
   /// Counts the next line as read, up to where the one after it starts.
   void skip_line(const char* end) {
@@ -42,6 +44,12 @@ class TextFile {
 
   /// Moves to the next line; false at the end.
   bool next_line();
+
+  /// Makes the current line the next one again.
+  void step_back() {
+    offset_ = row_.data() - text_.data();
+    --line_;
+  }
 
   /// Moves to the next line that has words, for files whose columns have no names. Spaces, tabs, semicolons and quotes
   /// part them, and so do commas unless the line has a semicolon.

@@ -24,6 +24,15 @@ inline void split_words(std::string_view text, std::vector<std::string_view>& wo
   split_words(text, words, [&](char c) { return separators.find(c) != std::string_view::npos; });
 }
 
+/// A comment starts at a # that is no part of a name, or with a row's first %.
+inline std::string_view without_comment(std::string_view row) {
+  std::size_t mark = row.find('#');
+  while (mark != std::string_view::npos && mark > 0 && std::isalpha(static_cast<unsigned char>(row[mark - 1])) != 0)
+    mark = row.find('#', mark + 1);
+  const std::size_t first = row.find_first_not_of(" \t");
+  return first != std::string_view::npos && row[first] == '%' ? "" : row.substr(0, mark);
+}
+
 inline bool starts_like_a_number(std::string_view word) {
   return std::string_view("+-.0123456789").find(word[0]) != std::string_view::npos;
 }

@@ -59,7 +59,7 @@ TEST(FieldMapFile, NamesWhatIsWrong) {
   clamped[68] = 2;
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
            {good.substr(good.find('\n')), "23 rows do not fill"},
-           {good + "1 2 3\n", "map:25: the row has 3 numbers"},
+           {good + "1 2 3\n", "map:25: the row has 3 fields where it needs"},
            {"0 0 0 2\n1 0 0 2\n5 0 0 2\n0 1 0 2\n1 1 0 2\n5 1 0 2\n", "evenly spaced"},
            {"0 0 0 2\n0 0 0 2\n1 1 0 2\n1 0 0 2\n", "twice"},
            {"", "no rows"},

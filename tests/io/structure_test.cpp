@@ -43,7 +43,7 @@ TEST(Structure, NamesFileLineAndCause) {
   const std::string head = "1\nLattice=\"1 0 0 0 1 0 0 0 1\" Properties=pos:R:3:charge:R:1";
   const auto xyz = [](const std::string& text) { return [text] { read("a.xyz", text); }; };
   EXPECT_THAT(xyz(head + "\n"), refuses("a.xyz:2: the file is cut off after 0 of 1 atoms"));
-  EXPECT_THAT(xyz(head + "\n0 0 0\n"), refuses("a.xyz:3: the line has 3 fields"));
+  EXPECT_THAT(xyz(head + "\n0 0 0\n"), refuses("a.xyz:3: the row has 3 fields where it needs 4"));
   EXPECT_THAT(xyz(head + "\n0 nan 0 1\n"), refuses("a.xyz:3: the position 'nan' is not finite"));
   EXPECT_THAT(xyz(head + "\n0 0 0 1\n" + head), refuses("a.xyz:4: the file goes on"));
   EXPECT_THAT(xyz(head + ":initial_charges:R:1\n0 0 0 1 0\n"), refuses("a.xyz:3: the charge columns differ"));
@@ -56,7 +56,10 @@ TEST(Structure, NamesFileLineAndCause) {
   const TemporaryFolder folder;
   EXPECT_EQ(io::read_pairs(write_text(folder / "p", "i,j\n# note\n0,1\r\n\n2 0\n"), 3),
             (std::vector<Pair>{{0, 1}, {2, 0}}));
-  EXPECT_THAT([&] { io::read_pairs(folder / "p", 2); }, refuses("p:5: the index '2' is not one of 0 to 1"));
+  for (const char* text :
+       {"0 1\n2, 0", "0\t1 # a bond\n% a note\n2 0#another\n", ",i,j\n0,0,1.0\n1,2,0\n", "0;1,0\r2;0"})
+    EXPECT_EQ(io::read_pairs(write_text(folder / "q", text), 3), (std::vector<Pair>{{0, 1}, {2, 0}})) << text;
+  EXPECT_THAT([&] { io::read_pairs(folder / "p", 2); }, refuses("p:5: the index '2' is outside 0 to 1"));
 }
 
 }  // namespace
