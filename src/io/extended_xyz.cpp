@@ -17,28 +17,45 @@ using detail::TextFile;
 using Words = std::vector<std::string_view>;
 using Header = std::map<std::string, std::string>;
 
-/// The key=value pairs of the second line, in lower case. A value with spaces is in quotes or brackets.
-Header parse_header(std::string_view row) {
-  const std::string line = detail::lower_case(row);
+void skip(std::string_view& rest, std::string_view characters) {
+  rest.remove_prefix(std::min(rest.find_first_not_of(characters), rest.size()));
+}
+
+/// Takes a key or a value off the front of the line. One with spaces is in quotes, or if it is a value in brackets.
+std::string_view take_item(std::string_view& rest, bool is_key) {
+  const bool is_quoted = rest.starts_with('"') || (!is_key && rest.starts_with('\''));
+  std::size_t end = 1;
+  if (is_quoted) {
+    while (end < rest.size() && rest[end] != rest[0]) end += rest[end] == '\\' ? 2 : 1;
+  } else if (!is_key && (rest.starts_with('[') || rest.starts_with('{'))) {
+    for (int depth = 1; end < rest.size() && depth > 0; ++end)
+      depth += rest[end] == '[' || rest[end] == '{' ? 1 : rest[end] == ']' || rest[end] == '}' ? -1 : 0;
+  } else {
+    end = std::min(rest.find_first_of(is_key ? " \t\r,;=" : " \t\r;"), rest.size());
+  }
+  const std::string_view item = is_quoted ? rest.substr(1, end - 1) : rest.substr(0, end);
+  rest.remove_prefix(std::min(end + (is_quoted ? 1 : 0), rest.size()));
+  return item;
+}
+
+/// The key=value pairs of the second line, in lower case. A key that is spelt as the format has it goes before any
+/// other spelling, which may be a note of the user's.
+Header parse_header(std::string_view rest) {
   Header header;
-  for (std::size_t equals = line.find('='); equals != std::string::npos;) {
-    Words before;
-    detail::split_words(std::string_view(line).substr(0, equals).substr(equals - std::min<std::size_t>(equals, 64)),
-                        before, " \t,;");
-    const std::size_t start = std::min(line.find_first_not_of(" \t", equals + 1), line.size());
-    const std::size_t kind = std::string_view("\"'{[").find(line[start]);
-    const std::string closing = kind == std::string_view::npos  ? ""
-                                : line.substr(start, 2) == "[[" ? "]]"
-                                                                : std::string(1, "\"'}]"[kind]);
-    const std::size_t end = closing.empty() ? line.find_first_of(" \t\r;", start) : line.find(closing, start + 1);
-    if (!before.empty()) header[std::string(before.back())] = line.substr(start, end - start);
-    equals = line.find('=', end);
+  for (skip(rest, " \t\r,;"); !rest.empty(); skip(rest, " \t\r,;")) {
+    const std::string_view key = take_item(rest, true);
+    skip(rest, " \t");
+    if (!rest.starts_with('=')) continue;
+    skip(rest, "= \t");
+    const std::string value = detail::lower_case(take_item(rest, false));
+    const auto entry = header.try_emplace(detail::lower_case(key), value).first;
+    if (key == "Lattice" || key == "Properties" || key == "pbc") entry->second = value;
   }
   return header;
 }
 
 Words value_of(const TextFile& text, const Header& header, const std::string& key,
-               std::string_view separators = " \t,;\"'{[]") {
+               std::string_view separators = " \t,;{}[]") {
   const auto found = header.find(key);
   if (found == header.end())
     text.fail(fmt::format("the line has no {}=: extended XYZ needs Lattice and Properties", key));
@@ -83,7 +100,7 @@ struct Properties {
 
 Properties parse_properties(const TextFile& text, const Header& header) {
   constexpr int max_width = TextFile::max_line_bytes / 2;
-  const Words parts = value_of(text, header, "properties", ":\"'");
+  const Words parts = value_of(text, header, "properties", ":");
   Properties properties;
   auto& [columns, width] = properties;
   for (std::size_t i = 0; i < parts.size(); i += 3) {

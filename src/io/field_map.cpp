@@ -6,6 +6,7 @@
 #include "lorentz/io/detector.hpp"
 
 #include "io/byte_reader.hpp"
+#include "io/radial_sign.hpp"
 #include "io/table_reader.hpp"
 #include "io/words.hpp"
 
@@ -138,6 +139,7 @@ FieldMap grid_of(const Rows& rows, FieldUnits units) {
     map.values[node] = static_cast<float>(units.tesla) *
                        Vec3{rows.at(row, axes), axes == 3 ? rows.at(row, 4) : 0, rows.at(row, rows.width - 1)};
   }
+  detail::restore_radial_signs(map);
   return map;
 }
 

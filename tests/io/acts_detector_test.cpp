@@ -69,12 +69,12 @@ TEST(ActsDetector, TakesItsMaterialFromActssMap) {
   expect_wall(layout.walls[0], {false, 19, -90, 10, 0.01F, 2.66F});
   expect_wall(layout.walls[1], {false, 19, 10, 110, 0.02F, 2.66F});
   EXPECT_EQ(layout.beam_pipe.material, 0);
-  EXPECT_THAT(
-      [&] {
-        acts_detector(folder,
-                      {.material = {write_text(folder / "m.json", replaced(text, "CylinderBounds", "ConeBounds"))}});
-      },
-      refuses("ConeBounds"));
+  const auto with = [&](const char* from, const char* to) {
+    return acts_detector(folder, {.material = {write_text(folder / "m.json", replaced(text, from, to))}}).layout;
+  };
+  EXPECT_THAT(with(R"("type": "binned")", R"("type": "binned", "mapMaterial": false)").walls, testing::IsEmpty());
+  EXPECT_THAT([&] { with("CylinderBounds", "ConeBounds"); }, refuses("ConeBounds"));
+  EXPECT_THAT([&] { with("transform", "other"); }, refuses("does not say where its surfaces are"));
 }
 
 TEST(ActsDetector, RefusesByNameWhatItCannotModel) {
@@ -119,6 +119,20 @@ TEST(DetrayDetector, HasItsModulesAndCountsEachPortalOnce) {
   EXPECT_THAT([&] { read(replaced(detray_geometry, "[0, 0, 0]", "[5, 0, 0]"), slabs); },
               refuses("surface 0 of volume 0 has material"));
   EXPECT_THAT([&] { read(slabs, slabs); }, refuses("not a detray geometry"));
+}
+
+TEST(DetrayDetector, PutsACylindersBinsOnItWhereverTheirEdgesCountFrom) {
+  const TemporaryFolder folder;
+  for (const char* edges : {"[-100, 50, 100]", "[900, 1050, 1100]"}) {
+    const Path maps =
+        write_text(folder / "maps.json", replaced(read_text(sample("detray-maps.json")), "[-100, 50, 100]", edges));
+    const Layout layout =
+        io::read_detector(write_text(folder / "geometry.json", replaced(detray_geometry, "[0, 0, 0]", "[0, 0, 1000]")),
+                          {write_text(folder / "digitization.json", acts_digitization), {}, {maps}})
+            .layout;
+    ASSERT_EQ(layout.walls.size(), 1) << edges;
+    expect_wall(layout.walls[0], {false, 19, 1050, 1100, 0.05F});
+  }
 }
 
 }  // namespace

@@ -52,6 +52,27 @@ TEST(FieldMapFile, GivesTheSameFieldInEveryFormat) {
   EXPECT_LT(norm(mirrored - Vec3d{0, -0.1, 1.6}), 1e-6);
 }
 
+TEST(FieldMapFile, GivesBackTheRadialSignsThatActsDrops) {
+  const TemporaryFolder folder;
+  const auto read = [&](const auto& radial, double polarity) {
+    std::ostringstream text;
+    text << "r,z,Br,Bz\n";
+    for (int r = 0; r <= 1000; r += 100) {
+      for (int z = -2000; z <= 2000; z += 200)
+        text << r << ',' << z << ',' << radial(r, z) << ',' << polarity * (2 - 2e-7 * z * z) << '\n';
+    }
+    return tracking::Field::map(io::read_field_map(write_text(folder / "map", text.str())));
+  };
+  for (const double polarity : {1, -1}) {
+    for (const double z : {-1400, 600}) {
+      const Vec3d at{500, 0, z};
+      EXPECT_NEAR(read([](int r, int along) { return 2e-7 * r * std::abs(along); }, polarity).at(at).x,
+                  polarity * 1e-4 * z, 1e-6);
+      EXPECT_NEAR(read([](int, int) { return 0.1; }, polarity).at(at).x, 0.1, 1e-6);
+    }
+  }
+}
+
 TEST(FieldMapFile, NamesWhatIsWrong) {
   const TemporaryFolder folder;
   const std::string good = rows(" ", "\n");

@@ -39,6 +39,34 @@ TEST(Structure, ReadsExtendedXyzAndPqrAsTheyAreWritten) {
             2);
 }
 
+TEST(Structure, TakesOnlyTheHeadersOwnKeys) {
+  for (const char* header : {R"("Lattice"="4 0 0 0 5 0 0 0 6" "pbc"="T T F")",
+                             R"(lattice=fcc Lattice=[ [4, 0, 0], [0, 5, 0], [0, 0, 6] ] pbc=[T, T, F] PBC=yes)",
+                             R"(Lattice={4 0 0 0 5 0 0 0 6} lattice="1 0 0 0 1 0 0 0 1" pbc='T T F')",
+                             R"(Ann's [draft Lattice="4 0 0 0 5 0 0 0 6" pbc="T T F" note="a \"b\" pbc=[T,T,T]")"}) {
+    const Cell cell = read("a.xyz", std::string("0\nProperties=pos:R:3:q:R:1 ") + header).cell;
+    EXPECT_EQ(cell.open_axis, 2) << header;
+    EXPECT_EQ(cell.volume(), 120) << header;
+  }
+}
+
+TEST(Structure, KeepsPqrResiduesWholeWhereColumnsTouch) {
+  const System system = read("a.pqr", R"(CRYST1 10 20 30 90 90 90
+ATOM   3001 OW   SOLA1000    1.000    2.000    3.000  -0.85   1.52
+ATOM   3002 HW1  SOLA1000    2.000    2.000    3.000   0.42   0.00
+ATOM   3003 MW   SOLA1000    2.000    3.000    3.000   0.00   0.00
+ATOM      4  OH2TIP3     1       1.000   4.000   3.000 -0.8340 1.7682
+ATOM      5  H1 TIP3     1       2.000   4.000   3.000  0.4170 0.2245
+ATOM      6 C210POPCB1001    1.000    5.000    3.000  -0.15   2.09
+ATOM      7 CA  POPCB1001    2.000    5.000    3.000   0.15   2.09
+ATOM      8  CA   CA     2       1.000   6.000   3.000  2.0000 1.3670
+ATOM      9 Na+  Na+     3       1.000   7.000   3.000  1.0000 1.8680
+ATOM     10 FE   HEM     4       1.000   8.000   3.000  0.2400 1.3000 FE
+)");
+  EXPECT_EQ(system.molecules, (std::vector{0, 0, 0, 1, 1, 2, 2, 3, 4, 5}));
+  EXPECT_THAT(system.species, testing::ElementsAre("O", "H", "X", "O", "H", "C", "C", "Ca", "Na", "Fe"));
+}
+
 TEST(Structure, NamesFileLineAndCause) {
   const std::string head = "1\nLattice=\"1 0 0 0 1 0 0 0 1\" Properties=pos:R:3:charge:R:1";
   const auto xyz = [](const std::string& text) { return [text] { read("a.xyz", text); }; };
@@ -52,6 +80,9 @@ TEST(Structure, NamesFileLineAndCause) {
   EXPECT_THAT(xyz("1\nLattice=\"1 0 0 2 0 0 0 0 1\"\n"), refuses("a.xyz:2: the cell is singular"));
   EXPECT_THAT([] { read("a.pqr", "ATOM 1 N ALA 1 1.0 2.0 3.0 1.0 1.8\n"); }, refuses("no CRYST1"));
   EXPECT_THAT([] { read("a.pqr", "ATOM 1 N ALA A 1 1.0 2.0 3.0 1.0"); }, refuses("a.pqr:1: the line is cut off"));
+  const std::string atom = "\nATOM 1 N ALA 1 1.0 2.0 3.0 1.0 1.8\n";
+  for (const char* mark : {"ENDMDL", "MODEL 2", "END"})
+    EXPECT_THAT([&] { read("a.pqr", "MODEL 1" + atom + mark + atom); }, refuses("a.pqr:4: a second model"));
 
   const TemporaryFolder folder;
   EXPECT_EQ(io::read_pairs(write_text(folder / "p", "i,j\n# note\n0,1\r\n\n2 0\n"), 3),

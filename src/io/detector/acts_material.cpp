@@ -33,7 +33,9 @@ Profile acts_profile(const Json& material, const std::string& along, float offse
 }
 
 void add_acts_wall(const Json& value, std::vector<Wall>& walls) {
-  const Json& transform = value.at("transform");
+  require(value.contains("transform") && value.contains("bounds"),
+          "it does not say where its surfaces are: load it in ACTS, and have JsonMaterialWriter write the geometry");
+  const Json& transform = value["transform"];
   const auto part = [&](const char* key, const std::vector<float>& otherwise) {
     return transform.value(key, Json()).is_null() ? otherwise : transform[key].get<std::vector<float>>();
   };
@@ -57,7 +59,9 @@ void add_acts_wall(const Json& value, std::vector<Wall>& walls) {
 
 void read_acts_material(const Json& json, tracking::Layout& layout) {
   const auto has_material = [](const Json& entry) {
-    return entry.at("value").contains("material") && entry["value"]["material"].contains("data");
+    const Json& value = entry.at("value");
+    return value.contains("material") && value["material"].contains("data") &&
+           value["material"].value("mapMaterial", true);
   };
   for (const Json& entry : json.value("/Volumes/entries"_json_pointer, Json::array()))
     require(!has_material(entry), "volume material is not supported");

@@ -35,7 +35,8 @@ class DetrayMaterial {
         const DetraySurface& owner = surface(volume, grid.at("owner_link"));
         const bool on_cylinder = !owner.masks.empty() && !owner.masks[0].is_disc;
         const int along = on_cylinder ? 1 : 0;
-        Profile profile = bins_between(axes[along].at("edges"), axes[along].at("bins"), on_cylinder ? owner.z : 0);
+        Profile profile = bins_between(axes[along].at("edges"), axes[along].at("bins"), 0);
+        if (on_cylinder) make_global(profile.edges, owner);
         for (const Json& bin : grid.at("bins")) {
           const auto index = bin.at("loc_index").at(along).get<std::size_t>();
           require(index < profile.values.size(), "a bin lies outside its grid");
@@ -48,6 +49,14 @@ class DetrayMaterial {
   }
 
  private:
+  /// detray looks a cylinder's bins up by global z, but some converters count from its centre. Either way they lie on
+  /// it.
+  static void make_global(std::vector<float>& edges, const DetraySurface& cylinder) {
+    const float miss = (cylinder.masks.front().low + cylinder.masks.back().high - edges.front() - edges.back()) / 2;
+    if (std::fabs(miss) <= std::fabs(miss - cylinder.z)) return;
+    for (float& edge : edges) edge += cylinder.z;
+  }
+
   static Slab slab_in(const Json& slab) { return slab_of(slab.at("thickness"), slab.at("material").at("params")); }
 
   [[nodiscard]] const DetraySurface& surface(const Json& entry, std::size_t index) const {
