@@ -1,6 +1,8 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 include(cmake/Machine.cmake)
-project(Lorentz VERSION 0.3.0 DESCRIPTION "Charged-particle tracking and particle-mesh Ewald on Kokkos" LANGUAGES CXX)
+project(Lorentz VERSION 0.3.0 DESCRIPTION "Charged-particle tracking and particle-mesh Ewald on Kokkos" LANGUAGES NONE)
+include(cmake/ChooseCompiler.cmake)
+enable_language(CXX)
 
 option(LORENTZ_BUILD_PROGRAM "Build the lorentz program" ${PROJECT_IS_TOP_LEVEL})
 option(LORENTZ_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
@@ -12,7 +14,7 @@ option(LORENTZ_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSaniti
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 

@@ -1,11 +1,13 @@
-# For machines other than Debian that have no Kokkos. ./quickstart makes this environment in build/conda.
+# For machines that lack g++ 16 or CMake 4.4, or lack Kokkos and are not Debian.
+# ./quickstart makes this environment in build/conda.
 name: lorentz
 channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - cxx-compiler
-  - cmake >=3.25
+  - gcc >=16
+  - gxx >=16
+  - cmake >=4.4
   - ninja
   - kokkos >=4.7
   - kokkos-kernels

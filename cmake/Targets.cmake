@@ -1,6 +1,8 @@
 if(Kokkos_ENABLE_CUDA AND kokkos_compiler STREQUAL "nvcc")
   set(lorentz_uses_nvcc ON)
-  set(lorentz_host_only_options --host-only)
+  # nvcc 13.0 and Kokkos's nvcc_wrapper stop at C++20. What they do not read is C++23 in this build too.
+  set(CMAKE_CXX_STANDARD 20)
+  set(lorentz_host_only_options --host-only -std=c++23)
   # Division and square roots to two units in the last place. NaN and infinity behave as ever.
   set(lorentz_fast_device_math --use_fast_math)
 elseif(Kokkos_ENABLE_CUDA)
@@ -34,8 +36,7 @@ function(lorentz_configure target)
       target_compile_options(${target} PRIVATE -Wno-attributes)
     endif()
   elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-    # libstdc++ 12's stable_sort calls a deprecated function, and Clang blames its caller.
-    target_compile_options(${target} PRIVATE -Wno-deprecated-declarations -Wno-unknown-cuda-version)
+    target_compile_options(${target} PRIVATE -Wno-unknown-cuda-version)
   endif()
   if(LORENTZ_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # g++ takes each merged source for a header.
@@ -53,7 +54,7 @@ endfunction()
 
 # The same for a target that does not link Kokkos, and must run on any CPU.
 function(lorentz_configure_plain target)
-  set_target_properties(${target} PROPERTIES LORENTZ_PLAIN ON)
+  set_target_properties(${target} PROPERTIES LORENTZ_PLAIN ON CXX_STANDARD 23)
   lorentz_configure(${target})
 endfunction()
 

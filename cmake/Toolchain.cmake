@@ -66,11 +66,16 @@ function(lorentz_compiler_mismatch result)
   endif()
   string(REGEX MATCH "^[0-9]+" gcc_major "${gcc}")
   string(REGEX MATCH "^[0-9]+" toolkit_major "${toolkit_version}")
+  set(least_gcc 16)
+  if(kokkos_compiler STREQUAL "nvcc" AND toolkit_max_gcc LESS least_gcc)
+    set(least_gcc 12)
+  endif()
   set(text "")
-  if(gcc AND gcc VERSION_LESS 12)
-    set(text "Lorentz needs g++ 12 or later, not ${gcc}. Set CMAKE_CXX_COMPILER in a fresh build folder.")
-  elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
-    set(text "Lorentz needs Clang 16 or later, not ${CMAKE_CXX_COMPILER_VERSION}. Set CMAKE_CXX_COMPILER in a fresh "
+  if(gcc AND gcc VERSION_LESS least_gcc)
+    set(text "Lorentz needs g++ ${least_gcc} or later, not ${gcc}. Set CMAKE_CXX_COMPILER in a fresh build folder.")
+  elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22
+         AND NOT kokkos_backend STREQUAL "hip") # ROCm brings its own
+    set(text "Lorentz needs Clang 22 or later, not ${CMAKE_CXX_COMPILER_VERSION}. Set CMAKE_CXX_COMPILER in a fresh "
              "build folder.")
   elseif(NOT kokkos_backend STREQUAL "cuda")
   elseif(toolkit_archs AND NOT kokkos_arch IN_LIST toolkit_archs)
@@ -82,10 +87,7 @@ function(lorentz_compiler_mismatch result)
              "CUDAToolkit_ROOT and PATH to the toolkit that built it, or rebuild it.")
   elseif(kokkos_compiler STREQUAL "nvcc" AND toolkit_max_gcc AND gcc_major GREATER toolkit_max_gcc)
     set(text "CUDA ${toolkit_version} takes g++ up to ${toolkit_max_gcc}, not ${gcc}. Set CMAKE_CXX_COMPILER to an "
-             "older one in a fresh build folder.")
-  elseif(kokkos_compiler STREQUAL "clang" AND toolkit_major GREATER 12 AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22)
-    set(text "CUDA ${toolkit_version} needs Clang 22 or later, not ${CMAKE_CXX_COMPILER_VERSION}. Use a newer Clang, "
-             "or CUDA 12.")
+             "older one in a fresh build folder, or use a newer toolkit or the preset clang-cuda.")
   endif()
   string(JOIN "" ${result} ${text})
   return(PROPAGATE ${result})

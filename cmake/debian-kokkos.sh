@@ -68,16 +68,16 @@ if(NOT TARGET Kokkos::kokkoskernels)
 endif()
 EOF
 
-# This Kokkos asks for three functions that Debian 12's C and C++ runtimes lack. There it gets them from a small library,
+# This Kokkos asks for a function that Debian 12's C library lacks. There it gets it from a small library,
 # which also vouches for the symbol versions that it names. Any program can then load it, with the system's own loader.
 core=$(realpath "$root/$lib/libkokkoscore.so")
 if [[ $(ldd "$core" 2>&1) == *"not found"* ]]; then
   command -v patchelf >/dev/null || { echo "This needs patchelf: apt-get install patchelf" >&2 && exit 1; }
   bridge=libkokkosbridge.so
-  objdump -T "$core" | sed -nE 's/.*\(((GLIBC|GLIBCXX|CXXABI)_[0-9.]+)\).*/\1 {};/p' | sort -u >"$work/versions"
+  objdump -T "$core" | sed -nE 's/.*\((GLIBC_[0-9.]+)\).*/\1 {};/p' | sort -u >"$work/versions"
   g++ -O2 -shared -fPIC "$(dirname "$0")/runtime_bridge.cpp" -o "$root/$lib/$bridge" \
     -Wl,--version-script="$work/versions",-soname,$bridge,--no-as-needed
-  for name in libc.so.6 libstdc++.so.6; do patchelf --replace-needed $name $bridge "$core"; done
+  patchelf --replace-needed libc.so.6 $bridge "$core"
   # shellcheck disable=SC2016 # the loader expands it
   patchelf --set-rpath '$ORIGIN' "$core"
   if ldd -r "$core" 2>&1 | grep -E 'not found|undefined symbol' >&2; then

@@ -29,9 +29,9 @@ install_packages() {
 use_conda() {
   local tool prefix=$PWD/build/conda
   if [[ ! -e $prefix/.complete || environment.yml -nt $prefix/.complete ]]; then
-    local by_hand="Install Kokkos 4.7 or 5.x and the other packages of environment.yml by hand, set Kokkos_ROOT, and run this again."
+    local by_hand="Install the packages of environment.yml by hand, set Kokkos_ROOT, and run this again."
     tool=$(command -v micromamba || command -v mamba || command -v conda) ||
-      give_up "Found no Kokkos, and no micromamba, mamba or conda to get it with. $by_hand"
+      give_up "Lorentz needs g++ 16, CMake 4.4 and Kokkos, and found no micromamba, mamba or conda to get them with. $by_hand"
     say "Installing from conda-forge into build/conda: the packages of environment.yml"
     rm -rf "$prefix"
     "$tool" env create --quiet --yes --prefix "$prefix" --file environment.yml || give_up "That failed. $by_hand"
@@ -41,19 +41,27 @@ use_conda() {
   export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix CXX=$prefix/bin/c++
 }
 
+# Whether the first version is the second or later.
+at_least() { printf '%s\n' "$2" "$1" | sort --version-sort --check=quiet; }
+
+has_toolchain() {
+  at_least "$(cmake --version 2>/dev/null | sed -n '1s/.* //p')" 4.4 &&
+    { [[ ${CXX:-} || $* == *CMAKE_CXX_COMPILER* ]] || at_least "$(c++ -dumpversion 2>/dev/null)" 16; }
+}
+
 configure() { cmake --preset cpu "$@" >build/configure.log 2>&1; }
 
 # Configures build/cpu with these CMake options, installing things only for as long as that fails.
 set_up() {
   mkdir -p build
-  [[ ! -e build/conda/.complete ]] || use_conda
+  if [[ -e build/conda/.complete ]] || ! has_toolchain "$@"; then use_conda; fi
   # MPI is optional, so its absence would not fail the configuration.
   if ! command -v mpiexec >/dev/null && command -v apt-get >/dev/null && [[ $* != *LORENTZ_MPI=OFF* ]]; then
     (install_packages libopenmpi-dev openmpi-bin) || say "Going on without MPI"
   fi
   configure "$@" && return
   if command -v apt-get >/dev/null; then
-    install_packages g++ cmake ninja-build zlib1g-dev libfftw3-dev libfmt-dev libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev
+    install_packages ninja-build zlib1g-dev libfftw3-dev libfmt-dev libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev
     configure --fresh "$@" && return
   fi
   if grep -qsx ID=debian /etc/os-release || [[ ${LORENTZ_DEBS:-} ]]; then

@@ -1,5 +1,5 @@
 # This folder also builds alone, against an installed Lorentz.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(LorentzExamples LANGUAGES CXX)
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_EXTENSIONS OFF)

@@ -12,19 +12,19 @@ static void check(lorentz_status status) {
   exit(status);
 }
 
-int main(void) {
-  lorentz_context* context = NULL;
+int main() {
+  lorentz_context* context = nullptr;
   lorentz_context_info info;
-  check(lorentz_context_create(NULL, &context));
+  check(lorentz_context_create(nullptr, &context));
   check(lorentz_context_describe(context, &info));
   printf("On %s, because %s\n", info.name, info.reason);
 
   const lorentz_unit_cell cell = {.edges = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
   const lorentz_ewald_options options = {.real_space = 1, .cutoff = 1.5, .tolerance = 1e-8, .coulomb_constant = 1};
-  lorentz_queue* queue = NULL;
-  lorentz_ewald* plan = NULL;
-  check(lorentz_queue_create(context, NULL, &queue));
-  check(lorentz_ewald_create(queue, NULL, &cell, &options, &plan));
+  lorentz_queue* queue = nullptr;
+  lorentz_ewald* plan = nullptr;
+  check(lorentz_queue_create(context, nullptr, &queue));
+  check(lorentz_ewald_create(queue, nullptr, &cell, &options, &plan));
 
   const double positions[] = {0, 0, 0, 0.5, 0.5, 0.5};
   const double charges[] = {1, -1};

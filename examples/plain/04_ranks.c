@@ -5,7 +5,8 @@
 #include <mpi.h>
 #include <stdio.h>
 
-enum { side = 8, ions = side * side * side };
+constexpr int side = 8;
+constexpr int ions = side * side * side;
 
 static void check(lorentz_status status) {
   if (status == LORENTZ_OK) return;
@@ -30,16 +31,16 @@ int main(int argc, char** argv) {
   const lorentz_ranks ranks = {.communicator = MPI_Comm_c2f(MPI_COMM_WORLD)};
   const lorentz_unit_cell cell = {.edges = {{side, 0, 0}, {0, side, 0}, {0, 0, side}}};
   const lorentz_ewald_options options = {.real_space = 1, .cutoff = 3, .tolerance = 1e-7, .coulomb_constant = 1};
-  lorentz_context* context = NULL;
-  lorentz_queue* queue = NULL;
-  lorentz_ewald* plan = NULL;
-  check(lorentz_context_create(NULL, &context));
-  check(lorentz_queue_create(context, NULL, &queue));
+  lorentz_context* context = nullptr;
+  lorentz_queue* queue = nullptr;
+  lorentz_ewald* plan = nullptr;
+  check(lorentz_context_create(nullptr, &context));
+  check(lorentz_queue_create(context, nullptr, &queue));
   check(lorentz_ewald_create(queue, &ranks, &cell, &options, &plan));
 
   // One rank's mistake is an error on all, and none is left waiting.
-  lorentz_atoms atoms = {.count = count, .positions = positions, .charges = rank == 0 ? NULL : charges};
-  const int refused = lorentz_ewald_run(plan, &atoms, NULL) == LORENTZ_BAD_INPUT;
+  lorentz_atoms atoms = {.count = count, .positions = positions, .charges = rank == 0 ? nullptr : charges};
+  const bool refused = lorentz_ewald_run(plan, &atoms, nullptr) == LORENTZ_BAD_INPUT;
 
   lorentz_energies energies;
   atoms.charges = charges;

@@ -1,9 +1,9 @@
 # Programs on the plain interface. This folder also builds alone, against an installed Lorentz and with no Kokkos.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(LorentzPlainExamples LANGUAGES C CXX)
-set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD 23)
 set(CMAKE_C_EXTENSIONS OFF)
-set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17) # the oldest that lorentz.hpp serves
 include(CheckLanguage)
 check_language(Fortran)
 if(CMAKE_Fortran_COMPILER)

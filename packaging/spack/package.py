@@ -1,6 +1,6 @@
 """Lorentz for Spack."""
 
-from spack.package import depends_on, license, variant, version
+from spack.package import conflicts, depends_on, license, variant, version
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 from spack_repo.builtin.build_systems.cuda import CudaPackage
 
@@ -19,9 +19,13 @@ class Lorentz(CMakePackage, CudaPackage):
     variant("openmp", default=True, description="Use a CPU's threads", when="~cuda")
     variant("program", default=True, description="Build the lorentz program")
 
+    conflicts("%gcc@:15", when="~cuda")
+    conflicts("%gcc@:11")
+    conflicts("%clang@:21")
+
     depends_on("c", type="build")
     depends_on("cxx", type="build")
-    depends_on("cmake@3.25:", type="build")
+    depends_on("cmake@4.4:", type="build")
     depends_on("cli11@2:", type="build", when="+program")
     depends_on("fmt@9:", type="build")
     depends_on("nlohmann-json@3.9:", type="build")

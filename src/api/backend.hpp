@@ -2,6 +2,7 @@
 
 // What the library asks of a plug-in. Each call returns when its work is done, or throws. The two are of one version.
 
+#include <cstdint>
 #include <memory>
 #include <span>
 

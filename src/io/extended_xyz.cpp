@@ -74,7 +74,7 @@ ewald::Cell parse_cell(const TextFile& text, const Header& header) {
     const Words flags = value_of(text, header, "pbc");
     for (int axis = 0; axis < 3; ++axis) {
       const char flag = flags.size() == 3 ? flags[axis][0] : '?';
-      if (std::string_view("tf10").find(flag) == std::string_view::npos) text.fail("pbc must be three of T and F");
+      if (!std::string_view("tf10").contains(flag)) text.fail("pbc must be three of T and F");
       if (flag == 't' || flag == '1') continue;
       if (cell.open_axis >= 0) text.fail("pbc is open along more than one axis: only crystals and slabs are supported");
       cell.open_axis = axis;

@@ -83,7 +83,7 @@ ewald::System read_pqr(TextFile& text) {
     }
     if (words.size() == 8 || words.size() == 9) part_name_from_residue(text.row(), words);
     const std::size_t first = words.size() - 5;
-    if (words.size() < 9 || words.size() > 11 || words[first].find('.') == std::string_view::npos) {
+    if (words.size() < 9 || words.size() > 11 || !words[first].contains('.')) {
       text.fail("the line is cut off or is not PQR: it must end with x, y, z, charge and radius");
     }
     const auto coordinate = [&](int axis) { return text.number("the position", words[first + axis]); };

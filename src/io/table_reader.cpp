@@ -42,7 +42,7 @@ TableReader::TableReader(TextFile text, std::size_t width, const std::vector<Col
   }
   // A row that has another is left to `split`.
   for (const char separator : {'\t', ',', ';'}) {
-    if (text_.unread().find(separator) != std::string_view::npos) separator_ = separator;
+    if (text_.unread().contains(separator)) separator_ = separator;
   }
 }
 

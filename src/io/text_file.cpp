@@ -34,9 +34,10 @@ std::string read_file(const std::string& file, std::size_t wanted = SIZE_MAX) {
   for (int count = 1; count > 0 && text.size() < wanted;) {
     const std::size_t size = text.size();
     require_within_limit(size);
-    text.resize(size + chunk);
-    count = gzread(stream.get(), text.data() + size, chunk);
-    text.resize(size + std::max(count, 0));
+    text.resize_and_overwrite(size + chunk, [&](char* data, std::size_t) {
+      count = gzread(stream.get(), data + size, chunk);
+      return size + std::max(count, 0);
+    });
   }
   int status = Z_OK;
   const char* message = gzerror(stream.get(), &status);
@@ -49,7 +50,7 @@ std::string read_file(const std::string& file, std::size_t wanted = SIZE_MAX) {
 
 TextFile::TextFile(const std::filesystem::path& file) : file_(file.string()), text_(read_file(file_)) {
   if (text_.starts_with("\xEF\xBB\xBF")) offset_ = 3;
-  if (text_.find('\n') == std::string::npos) line_end_ = '\r';
+  if (!text_.contains('\n')) line_end_ = '\r';
   text_.append(padding, '\0');
 }
 
@@ -68,7 +69,7 @@ bool TextFile::next_line() {
 void split_row(std::string_view row, std::vector<std::string_view>& words) {
   const auto bit = [](char c) { return std::uint64_t{1} << c; };
   const std::uint64_t separators =
-      bit(' ') | bit('\t') | bit('\r') | bit(';') | bit('"') | (row.find(';') == std::string_view::npos ? bit(',') : 0);
+      bit(' ') | bit('\t') | bit('\r') | bit(';') | bit('"') | (row.contains(';') ? 0 : bit(','));
   split_words(row, words, [=](unsigned char c) { return c < 64 && (separators >> c & 1) != 0; });
 }
 

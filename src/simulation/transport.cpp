@@ -99,7 +99,7 @@ int Transport::first_module(Vec3d from, Vec3d to, const std::vector<int>& passed
   constexpr double slack = 1;  // for the bend within a step
   const double radii[2] = {transverse(from), transverse(to)};
   const double heights[2] = {from.z, to.z};
-  const auto overlaps = [](const double(&ends)[2], double low, double high) {
+  const auto overlaps = [](const double (&ends)[2], double low, double high) {
     return max(ends[0], ends[1]) > low - slack && min(ends[0], ends[1]) < high + slack;
   };
   int first = -1;

@@ -61,7 +61,7 @@ TEST(Manual, CommandsRun) {
       std::smatch parts;
       if (!in_shell || !std::regex_search(line, parts, command)) continue;
       if (!exists(folder / "events")) lay_out(folder);
-      if (line.find("traccc") != std::string::npos && !exists(folder / "traccc")) continue;
+      if (line.contains("traccc") && !exists(folder / "traccc")) continue;
       const Outcome outcome = run_lorentz(
           folder, parts[2], parts[1].matched && launcher != nullptr ? launcher + (' ' + parts[1].str()) : "");
       EXPECT_EQ(outcome.status, 0) << page << ": " << line << '\n' << outcome.err;

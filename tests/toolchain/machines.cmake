@@ -1,5 +1,5 @@
 # Loads each machine file and each preset's fragments, and checks what they set.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 cmake_path(SET root NORMALIZE ${CMAKE_CURRENT_LIST_DIR}/../..)
 set(settings CMAKE_CXX_COMPILER LORENTZ_BACKEND LORENTZ_CUDA_COMPILER LORENTZ_GPU_ARCH MPIEXEC_EXECUTABLE LORENTZ_RDC
              BUILD_SHARED_LIBS LORENTZ_MPI LORENTZ_SANITIZE)
@@ -17,7 +17,7 @@ set(expected_cuda-rdc cuda nvcc LORENTZ_RDC=ON)
 set(expected_clang-cuda clang++ cuda clang)
 set(expected_clang-cuda-rdc clang++ cuda clang LORENTZ_RDC=ON)
 set(expected_workstation g++ cpu)
-set(expected_h100 g++ cuda nvcc sm_90 mpiexec LORENTZ_MPI=ON)
+set(expected_h100 cuda nvcc sm_90 mpiexec LORENTZ_MPI=ON)
 set(expected_perlmutter CC cuda nvcc sm_80 srun LORENTZ_MPI=ON)
 set(expected_polaris CC cuda nvcc sm_80 mpiexec LORENTZ_MPI=ON)
 set(expected_frontier hipcc hip gfx90a srun LORENTZ_MPI=ON)
@@ -58,5 +58,5 @@ foreach(i RANGE 1 ${last})
 endforeach()
 
 set(LORENTZ_GPU_ARCH sm_86 CACHE STRING "as from the command line")
-set(expected_overridden g++ cuda nvcc sm_86 mpiexec LORENTZ_MPI=ON)
+set(expected_overridden cuda nvcc sm_86 mpiexec LORENTZ_MPI=ON)
 expect(overridden h100)

@@ -42,7 +42,7 @@ class Lane {
   /// The same on the worker's thread. `work` must hold a reference to the lane.
   template <class Work>
   void start(Work work, lorentz_callback done, void* user) {
-    worker_.push([this, work, done, user] {
+    worker_.push([this, work = std::move(work), done, user] {
       const lorentz_status status = guarded([&] { run_alone(work, Waiting::sleep); });
       const std::string error = status == LORENTZ_OK ? "" : lorentz_last_error();
       if (done != nullptr) return done(status, error.c_str(), user);

@@ -16,7 +16,7 @@ Worker::~Worker() {
   }
 }
 
-void Worker::push(std::function<void()> task) {
+void Worker::push(std::move_only_function<void()> task) {
   const std::lock_guard lock(shared_->mutex);
   if (!thread_.joinable()) thread_ = std::thread(serve, shared_);
   shared_->tasks.push_back(std::move(task));
@@ -35,7 +35,7 @@ void Worker::serve(const std::shared_ptr<Shared>& shared) {
   while (true) {
     shared->wake.wait(lock, [&] { return shared->closing || !shared->tasks.empty(); });
     if (shared->tasks.empty()) return;
-    std::function<void()> task = std::move(shared->tasks.front());
+    std::move_only_function<void()> task = std::move(shared->tasks.front());
     shared->tasks.pop_front();
     lock.unlock();
     task();

@@ -17,7 +17,7 @@ class Worker {
   Worker& operator=(const Worker&) = delete;
   ~Worker();
 
-  void push(std::function<void()> task);
+  void push(std::move_only_function<void()> task);
 
   /// Until no task is left. Within a task, it returns at once.
   void wait();
@@ -26,7 +26,7 @@ class Worker {
   struct Shared {
     std::mutex mutex;
     std::condition_variable wake, idle;
-    std::deque<std::function<void()>> tasks;
+    std::deque<std::move_only_function<void()>> tasks;
     int unfinished = 0;
     bool closing = false;
   };

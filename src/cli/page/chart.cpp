@@ -42,7 +42,7 @@ std::string text_at(double x, double y, const char* anchor, std::string_view tex
 std::string escaped(std::string_view text) {
   std::string result;
   for (const char c : text) {
-    const bool is_markup = std::string_view("&<>\"'").find(c) != std::string_view::npos;
+    const bool is_markup = std::string_view("&<>\"'").contains(c);
     result += is_markup ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
   }
   return result;

@@ -75,7 +75,7 @@ DetectorFile read_detector(const Path& file, const DetectorExtras& extras) {
   const std::string head = TextFile::head(file);
   DetrayVolumes volumes;
   const bool is_json = detail::is_json(head);
-  const bool is_acts = head.find("bound_param0") != std::string::npos;
+  const bool is_acts = head.contains("bound_param0");
   DetectorFile detector = is_json   ? read_detray_geometry(file, volumes)
                           : is_acts ? read_acts_detector(file)
                                     : read_trackml_detector(file);

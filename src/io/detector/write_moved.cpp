@@ -42,7 +42,7 @@ void move_in_table(const Path& source, const std::map<tracking::ModuleName, Moti
       const auto [x, y, z] = first == centre ? found->second.moved(old) : found->second.turned(old);
       for (const auto& [column, value] : {std::pair{first, x}, {first + 1, y}, {first + 2, z}}) {
         changes[table.text(column).data()] = {table.text(column).size(), value};
-        decimal_comma |= table.text(column).find(',') != std::string_view::npos;
+        decimal_comma |= table.text(column).contains(',');
       }
     }
     for (const auto& [place, change] : changes) {

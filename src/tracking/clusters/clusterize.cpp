@@ -61,7 +61,7 @@ struct Bounds {
 LORENTZ_INLINE float centroid_variance(Bounds bounds, int channels, bool digital, bool overfull,
                                        const ClusterOptions& options) {
   const int width = bounds.width();
-  const auto pick = [&](const float(&errors)[3]) {
+  const auto pick = [&](const float (&errors)[3]) {
     return width == 1 ? errors[0] : width == 2 ? errors[1] : errors[2];
   };
   const bool irregular = overfull || bounds.low == 0 || bounds.high == channels - 1;
