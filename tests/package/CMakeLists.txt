@@ -1,5 +1,5 @@
-set(same_toolchain -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DKokkos_DIR=${Kokkos_DIR}
-                   -DKokkosKernels_DIR=${KokkosKernels_DIR} -DLORENTZ_MPI=${LORENTZ_WITH_MPI})
+set(same_toolchain -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_C_COMPILER=${CMAKE_C_COMPILER}
+                   -DKokkos_DIR=${Kokkos_DIR} -DKokkosKernels_DIR=${KokkosKernels_DIR} -DLORENTZ_MPI=${LORENTZ_WITH_MPI})
 
 function(lorentz_add_package_test name script)
   add_test(NAME Package.${name} COMMAND ${CMAKE_COMMAND} -D BUILD=${PROJECT_BINARY_DIR} -D SOURCE=${PROJECT_SOURCE_DIR}
