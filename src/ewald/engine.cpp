@@ -42,6 +42,11 @@ void copy_first_position(const ExecutionSpace& space, const Strided<const Real>&
   space.fence("lorentz::ewald::first_position");
 }
 
+/// A step that fails part of the way leaves words that were never published.
+void discard(const ExecutionSpace& space, const Report& report) {
+  clear(space, Span<std::uint32_t>(report.device, Report::size));
+}
+
 }  // namespace
 
 void add_virial(Energies& energies, const Totals& totals, double weight) {
@@ -63,7 +68,7 @@ Engine<Real>::Engine(const ExecutionSpace& space, comm::Communicator sharers, co
       sums(atom_memory.pinned<StateSums>(space, "lorentz::ewald::sums", 2)),
       anchor(atom_memory.pinned<Real>(space, "lorentz::ewald::anchor", 3)),
       parameters(options.parameters.value_or(Parameters{.sharpness = splitting.sharpness()})) {
-  clear(space, Span<std::uint32_t>(report.device, Report::size));
+  discard(space, report);
   if (options.real_space)
     real_space.emplace(space, ranks, splitting, options.parameters ? 0 : options.tolerance, atom_memory);
 }
@@ -203,8 +208,7 @@ Mesh<Real>& Engine<Real>::prepare(const ExecutionSpace& space, const Outputs<Rea
   if (!mesh) {
     cell_changed = true;
     sorted = false;
-    // A step that failed part of the way has left words that were never published.
-    clear(space, Span<std::uint32_t>(report.device, Report::size));
+    discard(space, report);
     mesh.emplace(space, ranks, splitting, parameters, grid_memory, atom_memory);
   }
   if (std::exchange(cell_changed, false)) mesh->set_cell(space, padded);
@@ -247,10 +251,22 @@ void Engine<Real>::enqueue(const ExecutionSpace& space, const Outputs<Real>& out
     Sink<Real> out = sink(outputs, weight(state));
     out.add = state > 0;
     StateSums& totals = sums[state];
+    // The mesh comes first: while its long kernels run, the host can launch the short ones that fill the bins.
+    spread_state(space, on, state);
+    {
+      const Region region("lorentz::ewald::convolve");
+      on.transform().convolve(space, census.energies ? &totals.mesh : nullptr, census.per_atom);
+      if (census.energies) add_up(space, ranks, totals.mesh);
+    }
     if (real_space) {
       const Region region("lorentz::ewald::real_space");
-      real_space->run(space, padded, source(state), census.atoms, out, census.energies ? &totals.pairs : nullptr,
-                      report);
+      try {
+        real_space->run(space, padded, source(state), census.atoms, out, census.energies ? &totals.pairs : nullptr,
+                        report);
+      } catch (...) {
+        discard(space, report);
+        throw;
+      }
       if (census.energies) add_up(space, ranks, totals.pairs);
       out.add = true;
     }
@@ -258,12 +274,6 @@ void Engine<Real>::enqueue(const ExecutionSpace& space, const Outputs<Real>& out
     if (is_slab) {
       correct_slab(space, padded, source(state), anchor_position(), &totals.moments, out);
       out.add = true;
-    }
-    spread_state(space, on, state);
-    {
-      const Region region("lorentz::ewald::convolve");
-      on.transform().convolve(space, census.energies ? &totals.mesh : nullptr, census.per_atom);
-      if (census.energies) add_up(space, ranks, totals.mesh);
     }
     const bool last = state + 1 == census.states;
     if (census.per_atom) {

@@ -233,6 +233,25 @@ TEST(Plan, AllocatesNothingAndFencesOnlyItsInstanceInSteadyState) {
   spy.expect_quiet("lorentz::ewald::");
 }
 
+TEST(Plan, ForgetsAStepThatWasRefusedHalfWay) {
+  const ExecutionSpace space;
+  const System good = random_system(cube(10), 20, 21);
+  System bad = good;
+  bad.charges[7] = INFINITY;
+  const DeviceSystem<float> device(space, good);
+  const DeviceSystem<float> spoilt(space, bad);
+  Plan<float> plan(space, good.cell, {.cutoff = 4, .real_space = true});
+  plan.set_atoms(device.atoms());
+  const double energy = plan.execute(space, device.outputs()).total();
+
+  plan.set_atoms(spoilt.atoms());
+  plan.set_exclusions(space, std::vector<Pair>{{1, 20}});
+  EXPECT_THAT([&] { plan.execute(space, device.outputs()); }, refuses("names atom 20"));
+  plan.set_atoms(device.atoms());
+  plan.set_exclusions(space, {});
+  EXPECT_EQ(plan.execute(space, device.outputs()).total(), energy);
+}
+
 TEST(Plan, RefusesWhatItCannotCompute) {
   const System good = random_system(cube(10), 20, 21);
   const auto with = [&](const auto& change, const Options& options = {.cutoff = 5, .real_space = true}) {

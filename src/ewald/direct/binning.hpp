@@ -16,14 +16,14 @@ struct Binning {
 
   Binning() = default;
 
-  /// Bins half a cutoff wide, or wider where that would leave most of them empty. A CPU's vectors want fewer and longer
-  /// runs of atoms, which thin bins let end close to the cutoff.
+  /// Bins half a cutoff wide, or wider where that would leave most of them empty. Short runs of atoms leave lanes idle,
+  /// so a short cutoff gets fewer and longer ones. Thin bins let them end close to the cutoff.
   Binning(const Cell& cell, double cutoff, int atoms) : frame(cell) {
     constexpr double max_neighbours = 1e7;
     const double room = cell.volume() / max(atoms, 1);
-    const bool has_short_runs = runs_on_host && std::pow(cutoff, 3) < 100 * room;
+    const bool has_short_runs = std::pow(cutoff, 3) < (runs_on_host ? 100 : 35) * room;
     const double across = max(has_short_runs ? cutoff : cutoff / 2, std::cbrt(room));
-    const double along = runs_on_host ? max(cutoff / 5, room / square(across)) : across;
+    const double along = max(cutoff / (runs_on_host ? 5 : 3), room / square(across));
     double visited = 1;
     for (int axis = 0; axis < 3; ++axis) {
       const double width = axis < 2 ? across : along;

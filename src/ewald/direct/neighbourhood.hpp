@@ -132,7 +132,10 @@ struct Neighbourhood {
     const Vector3<Real> offset = offset_in_bin(binned, source.count, place);
     const Real within[3] = {dot(stencil.normals[0], offset), dot(stencil.normals[1], offset),
                             dot(stencil.normals[2], offset)};
-    const auto wrapped = [](int index, int size) { return (index % size + size) % size; };
+    const auto wrapped = [](int index, int size) {
+      while (index < 0) index += size;
+      return index;
+    };
     const int first_y = wrapped(bin / depth % stored_y - reach_y, stored_y);
     const int home = bin % depth;
     const auto farthest = static_cast<Real>(reach_z);

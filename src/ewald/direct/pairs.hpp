@@ -120,7 +120,6 @@ LORENTZ_INLINE void sum_atom(const Neighbourhood<Real>& all, int place, int bin,
     for (int k = 0; k < glance; ++k) {
       const auto [d, other, other_id, charge] = neighbour(k);
       const Real r_squared = dot(d, d);
-      if (glance == 1 && !(r_squared < cutoff_squared)) return;
       const int touches = r_squared <= coincident;
       const int listed = partners.has_near(other_id);
       const int near = int{k < count} & int{r_squared < cutoff_squared} & ~(touches & int{other == place});

@@ -55,7 +55,9 @@ Span<int> fill_bins(const ExecutionSpace& space, Neighbourhood<Real>& result, Wo
 template <class Real, bool Whole>
 void sum_atoms(const ExecutionSpace& space, const Neighbourhood<Real>& all, const Span<int>& bin_of,
                const Sink<Real>& sink, Totals* shares) {
-  using Policy = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<128>, Kokkos::Schedule<Kokkos::Dynamic>>;
+  // Six blocks leave the lightest kernel just the registers that it needs.
+  using Bounds = Kokkos::LaunchBounds<128, std::is_same_v<Real, float> && !Whole ? 6 : 0>;
+  using Policy = Kokkos::TeamPolicy<ExecutionSpace, Bounds, Kokkos::Schedule<Kokkos::Dynamic>>;
   const int count = all.source.count;
   constexpr int lanes = runs_on_host ? 1 : 4;  // the threads that share an atom
   constexpr int group = 32;

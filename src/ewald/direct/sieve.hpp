@@ -1,7 +1,7 @@
 #pragma once
 
-// Most of the atoms in an atom's runs of bins are beyond the cutoff. A GPU's thread passes over each. A CPU's vector
-// would do all the work for them, so the others are first packed side by side.
+// Most of the atoms in an atom's runs of bins are beyond the cutoff. A warp or a vector would do all the work for
+// them, so the others are first picked out: a GPU's thread marks them in a word, and a CPU packs them side by side.
 
 #include <utility>
 
@@ -94,12 +94,28 @@ LORENTZ_INLINE void for_each_near(const Neighbourhood<Real>& all, int place, int
   if constexpr (glance == 1) {
     const Vector3<Real> step = all.stencil.steps[2];
     all.for_each_run(place, bin, [&](int begin, int end, const Origin<Real>& origin) LORENTZ_INLINE_LAMBDA {
-      for (int first = begin + lane; first < end; first += lanes) {
-        visit(end - first, [&](int) LORENTZ_INLINE_LAMBDA {
-          const Binned<Real> other = all.binned[first];
-          return Neighbour<Real>{origin.from(other.offset, other.layer, step), first, all.ids[first],
-                                 all.charges[first]};
-        });
+      const auto from = [&](int other) LORENTZ_INLINE_LAMBDA {
+        const Binned<Real> entry = all.binned[other];
+        return origin.from(entry.offset, entry.layer, step);
+      };
+      constexpr int marks = 32, loads_in_flight = 2;
+      for (int first = begin + lane; first < end; first += marks * lanes) {
+        unsigned near = 0;
+        LORENTZ_NO_UNROLL
+        for (int mark = 0; mark < marks && first + mark * lanes < end; mark += loads_in_flight) {
+          LORENTZ_UNROLL_ALL
+          for (int k = 0; k < loads_in_flight; ++k) {
+            const int other = first + (mark + k) * lanes;
+            const Vector3<Real> d = from(min(other, end - 1));
+            near |= (unsigned{other < end} & unsigned{dot(d, d) < all.pair.cutoff_squared}) << (mark + k);
+          }
+        }
+        for (; near != 0; near &= near - 1) {
+          const int other = first + lanes * Kokkos::Experimental::countr_zero_builtin(near);
+          visit(1, [&](int) LORENTZ_INLINE_LAMBDA {
+            return Neighbour<Real>{from(other), other, all.ids[other], all.charges[other]};
+          });
+        }
       }
     });
   } else {
