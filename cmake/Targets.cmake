@@ -9,6 +9,8 @@ elseif(Kokkos_ENABLE_CUDA)
   set(lorentz_host_only_options -xc++ -Wno-unused-command-line-argument)
   set(lorentz_fast_device_math -fgpu-flush-denormals-to-zero -fgpu-approx-transcendentals
                                "SHELL:-Xarch_device -fapprox-func")
+  # Clang would move a window's sums behind the test for wanted forces, away from their loads, and spill all of those.
+  set(lorentz_sums_in_place "SHELL:-Xarch_device -mllvm=-disable-machine-sink")
 elseif(Kokkos_ENABLE_HIP)
   set(lorentz_host_only_options -xc++ -Wno-unused-command-line-argument)
 endif()

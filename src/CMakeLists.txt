@@ -14,6 +14,7 @@ endforeach()
 lorentz_host_only(ewald/model/*.cpp io/*.cpp io/*/*.cpp simulation/*.cpp cli/*.cpp cli/page/*.cpp)
 
 target_compile_options(lorentz_tracking PRIVATE ${lorentz_fast_device_math})
+target_compile_options(lorentz_ewald PRIVATE ${lorentz_sums_in_place})
 
 if(LORENTZ_BUILD_PROGRAM)
   find_package(CLI11 2 REQUIRED)

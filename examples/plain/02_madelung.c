@@ -1,5 +1,5 @@
 // The Madelung constant of caesium chloride, from C.
-//   cc 02_madelung.c $(pkg-config --cflags --libs lorentz) -lm
+//   cc -std=c23 02_madelung.c $(pkg-config --cflags --libs lorentz) -lm
 
 #include <lorentz/lorentz.h>
 #include <math.h>
