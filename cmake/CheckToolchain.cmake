@@ -38,7 +38,9 @@ block(PROPAGATE lorentz_kokkos_is_pic)
 
   if(mismatch)
     set(folder ${Kokkos_DIR})
-    unset(Kokkos_DIR CACHE) # so that the next run looks again
+    foreach(found DIR COMPILE_LAUNCHER NVCC_WRAPPER)
+      unset(Kokkos_${found} CACHE) # so that the next run looks again
+    endforeach()
     message(FATAL_ERROR ${mismatch} "\nThe Kokkos is that of ${folder}.")
   endif()
 endblock()
