@@ -81,8 +81,10 @@ TEST(Structure, NamesFileLineAndCause) {
   EXPECT_THAT([] { read("a.pqr", "ATOM 1 N ALA 1 1.0 2.0 3.0 1.0 1.8\n"); }, refuses("no CRYST1"));
   EXPECT_THAT([] { read("a.pqr", "ATOM 1 N ALA A 1 1.0 2.0 3.0 1.0"); }, refuses("a.pqr:1: the line is cut off"));
   const std::string atom = "\nATOM 1 N ALA 1 1.0 2.0 3.0 1.0 1.8\n";
-  for (const char* mark : {"ENDMDL", "MODEL 2", "END"})
-    EXPECT_THAT([&] { read("a.pqr", "MODEL 1" + atom + mark + atom); }, refuses("a.pqr:4: a second model"));
+  for (const char* mark : {"ENDMDL", "MODEL 2", "END"}) {
+    const std::string first = "MODEL 1" + atom + mark;
+    EXPECT_THAT([&] { read("a.pqr", first + atom); }, refuses("a.pqr:4: a second model"));
+  }
 
   const TemporaryFolder folder;
   EXPECT_EQ(io::read_pairs(write_text(folder / "p", "i,j\n# note\n0,1\r\n\n2 0\n"), 3),
