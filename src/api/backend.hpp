@@ -3,6 +3,7 @@
 // What the library asks of a plug-in. Each call returns when its work is done, or throws. The two are of one version.
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -52,6 +53,9 @@ struct BackendQueue : Interface {
 struct Backend : Interface {
   /// False once Kokkos has been finalized. Nothing may then be called or destroyed.
   [[nodiscard]] virtual bool running() const = 0;
+
+  /// Calls `release` unless Kokkos is ending, and keeps it from ending meanwhile.
+  virtual void while_running(const std::function<void()>& release) const = 0;
 
   /// Fills in the threads, the SIMD width and whether there is MPI.
   virtual void describe(lorentz_context_info& info) const = 0;

@@ -18,9 +18,7 @@ inline Backend& running(Backend& backend) {
 /// Shares an object of a back end. One that outlives Kokkos, as a static one does, is left to the system.
 template <class T>
 std::shared_ptr<T> share(const Backend& backend, std::unique_ptr<T> object) {
-  return {object.release(), [&backend](T* held) {
-            if (backend.running()) delete held;
-          }};
+  return {object.release(), [&backend](T* held) { backend.while_running([held] { delete held; }); }};
 }
 
 /// A back end's queue, with the order of the calls on it.

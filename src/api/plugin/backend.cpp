@@ -1,3 +1,6 @@
+#include <atomic>
+#include <thread>
+
 #include "lorentz/core/linear_transform.hpp"
 
 #include "api/plugin/detector.hpp"
@@ -55,8 +58,23 @@ class KokkosQueue : public BackendQueue {
   Workspace buffers_;
 };
 
-struct KokkosBackend : Backend {
+class KokkosBackend : public Backend {
+ public:
+  /// A queue that its own callback destroyed is freed by its thread, which the application cannot wait for.
+  KokkosBackend() {
+    Kokkos::push_finalize_hook([this] {
+      ending_ = true;
+      while (releases_ > 0) std::this_thread::yield();
+    });
+  }
+
   [[nodiscard]] bool running() const override { return Kokkos::is_initialized(); }
+
+  void while_running(const std::function<void()>& release) const override {
+    ++releases_;
+    if (!ending_) release();
+    --releases_;
+  }
 
   void describe(lorentz_context_info& info) const override {
     info.threads = ExecutionSpace().concurrency();
@@ -87,6 +105,10 @@ struct KokkosBackend : Backend {
   std::unique_ptr<BackendDetector> make_detector(const lorentz_layout& layout, const lorentz_field& field) override {
     return std::make_unique<KokkosDetector>(layout, field);
   }
+
+ private:
+  std::atomic<bool> ending_ = false;
+  mutable std::atomic<int> releases_ = 0;
 };
 
 Backend& start_backend(int device) {
