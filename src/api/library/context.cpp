@@ -99,5 +99,9 @@ lorentz_status lorentz_allocate(const lorentz_context* context, lorentz_memory k
 }
 
 void lorentz_free(const lorentz_context* context, lorentz_memory kind, void* memory) {
-  if (memory != nullptr) guarded([&] { running(given(context, "the context").backend).free(kind, memory); });
+  if (memory == nullptr) return;
+  guarded([&] {
+    Backend& backend = given(context, "the context").backend;
+    backend.while_running([&] { backend.free(kind, memory); });
+  });
 }

@@ -72,7 +72,12 @@ class KokkosBackend : public Backend {
 
   void while_running(const std::function<void()>& release) const override {
     ++releases_;
-    if (!ending_) release();
+    try {
+      if (!ending_) release();
+    } catch (...) {
+      --releases_;
+      throw;
+    }
     --releases_;
   }
 
